@@ -1,0 +1,58 @@
+//! The hierarchy that places meshes and cameras in the world.
+
+use glam::DAffine3;
+
+use crate::{Camera, Handle, Material, Mesh};
+
+/// A place in the hierarchy, which can hold an object and a camera.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// For people; need not be unique.
+    pub name: String,
+    /// The node that this one moves and hides with.
+    pub parent: Option<Handle<Node>>,
+    /// From this node's space to its parent's. An object whose world transform is not finite is
+    /// left out.
+    pub transform: DAffine3,
+    /// Whether the node and its descendants are in the picture.
+    pub visible: bool,
+    /// What is drawn here.
+    pub object: Option<Object>,
+    /// A camera, which looks down the node's -Z with +Y up. The node's scale does not affect it.
+    pub camera: Option<Camera>,
+}
+
+/// An instance of a mesh. Any number of objects can share one mesh.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// The geometry.
+    pub mesh: Handle<Mesh>,
+    /// One material for each of the mesh's [`material_count`](Mesh::material_count).
+    pub materials: Vec<Handle<Material>>,
+}
+
+impl Default for Node {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            parent: None,
+            transform: DAffine3::IDENTITY,
+            visible: true,
+            object: None,
+            camera: None,
+        }
+    }
+}
+
+impl Node {
+    /// A node at the origin that draws `mesh` in one material.
+    pub fn object(mesh: Handle<Mesh>, material: Handle<Material>) -> Self {
+        Self { object: Some(Object { mesh, materials: vec![material] }), ..Self::default() }
+    }
+
+    /// This node with another transform.
+    #[must_use]
+    pub fn with_transform(self, transform: DAffine3) -> Self {
+        Self { transform, ..self }
+    }
+}

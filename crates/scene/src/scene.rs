@@ -1,0 +1,230 @@
+//! The owner of everything that can be rendered, and the only way to edit it.
+
+use glam::DAffine3;
+
+use crate::pool::{Pool, fresh_stamp};
+use crate::{Camera, Environment, Handle, Material, Mesh, Node, Object, SceneError, Texture};
+
+/// Meshes, textures, materials, a hierarchy of nodes that place them, and an environment.
+///
+/// ```
+/// use raywright_scene::{Material, Node, Scene, glam::Vec3, shapes};
+///
+/// let mut scene = Scene::new();
+/// let ball = scene.add(shapes::sphere(4));
+/// let paint = scene.add(Material::default());
+/// scene.add(Node::object(ball, paint));
+/// scene.get_mut(paint)?.base_color = Vec3::new(0.8, 0.1, 0.1);
+/// # Ok::<(), raywright_scene::SceneError>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Scene {
+    identity: Identity,
+    clock: u64,
+    meshes: Pool<Mesh>,
+    textures: Pool<Texture>,
+    materials: Pool<Material>,
+    nodes: Pool<Node>,
+    environment: Option<Environment>,
+    environment_edited_at: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Identity(u64);
+
+impl Default for Identity {
+    fn default() -> Self {
+        Self(fresh_stamp())
+    }
+}
+
+/// A moment in the history of one scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    scene: Identity,
+    clock: u64,
+}
+
+/// A visible node and its place in the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a> {
+    /// The node's handle.
+    pub handle: Handle<Node>,
+    /// The node.
+    pub node: &'a Node,
+    /// The product of its own transform and its ancestors'.
+    pub world_from_node: DAffine3,
+}
+
+/// What a scene stores behind handles: [`Mesh`], [`Texture`], [`Material`] and [`Node`].
+pub trait Resource: sealed::Stored {}
+
+mod sealed {
+    use super::{Pool, Scene};
+
+    pub trait Stored: Sized + 'static {
+        const NAME: &'static str;
+        fn pool(scene: &Scene) -> &Pool<Self>;
+        fn pool_mut(scene: &mut Scene) -> &mut Pool<Self>;
+    }
+}
+
+macro_rules! resource {
+    ($type:ty, $field:ident, $name:literal) => {
+        impl Resource for $type {}
+
+        impl sealed::Stored for $type {
+            const NAME: &'static str = $name;
+
+            fn pool(scene: &Scene) -> &Pool<Self> {
+                &scene.$field
+            }
+
+            fn pool_mut(scene: &mut Scene) -> &mut Pool<Self> {
+                &mut scene.$field
+            }
+        }
+    };
+}
+
+resource!(Mesh, meshes, "mesh");
+resource!(Texture, textures, "texture");
+resource!(Material, materials, "material");
+resource!(Node, nodes, "node");
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes ownership of a mesh, a texture, a material or a node.
+    pub fn add<T: Resource>(&mut self, value: T) -> Handle<T> {
+        let now = self.tick();
+        T::pool_mut(self).insert(value, now)
+    }
+
+    /// Borrows what `handle` names.
+    pub fn get<T: Resource>(&self, handle: Handle<T>) -> Result<&T, SceneError> {
+        T::pool(self).get(handle).ok_or(SceneError::StaleHandle(T::NAME))
+    }
+
+    /// Borrows what `handle` names, and notes it as edited.
+    pub fn get_mut<T: Resource>(&mut self, handle: Handle<T>) -> Result<&mut T, SceneError> {
+        self.get(handle)?;
+        let now = self.tick();
+        T::pool_mut(self).get_mut(handle, now).ok_or(SceneError::StaleHandle(T::NAME))
+    }
+
+    /// Takes what `handle` names out of the scene. A node's descendants leave the picture with it.
+    ///
+    /// A commit fails while a visible node or a material still uses something removed.
+    pub fn remove<T: Resource>(&mut self, handle: Handle<T>) -> Result<T, SceneError> {
+        self.get(handle)?;
+        let now = self.tick();
+        T::pool_mut(self).remove(handle, now).ok_or(SceneError::StaleHandle(T::NAME))
+    }
+
+    /// Every `T` in the scene.
+    pub fn iter<T: Resource>(&self) -> impl Iterator<Item = (Handle<T>, &T)> {
+        T::pool(self).iter()
+    }
+
+    /// The light from beyond the scene, which is also the background.
+    pub fn environment(&self) -> Option<&Environment> {
+        self.environment.as_ref()
+    }
+
+    /// Replaces the environment. With none, the background is black.
+    pub fn set_environment(&mut self, environment: Option<Environment>) {
+        self.environment = environment;
+        self.environment_edited_at = self.tick();
+    }
+
+    /// The visible nodes with their world transforms, parents before their children.
+    ///
+    /// Fails if parents form a cycle.
+    pub fn placed_nodes(&self) -> Result<Vec<Placed<'_>>, SceneError> {
+        #[derive(Clone, Copy)]
+        enum State {
+            Unseen,
+            Pending,
+            Done(Option<DAffine3>),
+        }
+        let slots = self.nodes.iter().last().map_or(0, |(handle, _)| handle.index() + 1);
+        let mut states = vec![State::Unseen; slots];
+        let (mut placed, mut chain) = (Vec::new(), Vec::new());
+        for (start, _) in self.nodes.iter() {
+            let mut next = Some(start);
+            let mut world = loop {
+                let Some(handle) = next else { break Some(DAffine3::IDENTITY) };
+                let Some(node) = self.nodes.get(handle) else { break None };
+                match states[handle.index()] {
+                    State::Done(world) => break world,
+                    State::Pending => return Err(SceneError::Cycle),
+                    State::Unseen => states[handle.index()] = State::Pending,
+                }
+                chain.push((handle, node));
+                next = node.parent;
+            };
+            for (handle, node) in chain.drain(..).rev() {
+                world = world.filter(|_| node.visible).map(|parent| parent * node.transform);
+                states[handle.index()] = State::Done(world);
+                placed.extend(world.map(|world_from_node| Placed {
+                    handle,
+                    node,
+                    world_from_node,
+                }));
+            }
+        }
+        Ok(placed)
+    }
+
+    /// Whether there is an environment, or a visible object with a material that emits.
+    pub fn has_light(&self) -> bool {
+        let emits = |object: &Object| {
+            object.materials.iter().any(|&handle| self.get(handle).is_ok_and(Material::emits))
+        };
+        let placed = self.placed_nodes().unwrap_or_default();
+        self.environment.is_some()
+            || placed.iter().any(|p| p.node.object.as_ref().is_some_and(emits))
+    }
+
+    /// Adds a node that holds `camera`.
+    pub fn add_camera(&mut self, camera: Camera, world_from_camera: DAffine3) -> Handle<Node> {
+        self.add(Node { camera: Some(camera), transform: world_from_camera, ..Node::default() })
+    }
+
+    /// The present moment, for [`edited_since`](Self::edited_since).
+    pub fn revision(&self) -> Revision {
+        Revision { scene: self.identity, clock: self.clock }
+    }
+
+    /// Whether `revision` is a moment of this scene.
+    pub fn had(&self, revision: Revision) -> bool {
+        revision.scene == self.identity
+    }
+
+    /// Each `T` that was added, borrowed mutably or removed (`None`) after `revision`, once.
+    /// Without a revision of this scene, all that there have been.
+    pub fn edited_since<T: Resource>(
+        &self,
+        revision: Option<Revision>,
+    ) -> impl Iterator<Item = (Handle<T>, Option<&T>)> {
+        T::pool(self).edited_after(self.clock_at(revision))
+    }
+
+    /// Whether the environment was set after `revision`.
+    pub fn environment_edited_since(&self, revision: Option<Revision>) -> bool {
+        self.environment_edited_at > self.clock_at(revision)
+    }
+
+    fn clock_at(&self, revision: Option<Revision>) -> u64 {
+        revision.filter(|&revision| self.had(revision)).map_or(0, |revision| revision.clock)
+    }
+
+    fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+}
