@@ -1,0 +1,1 @@
+"""Raywright's benchmark: time to equal error, beside Cycles and Mitsuba."""

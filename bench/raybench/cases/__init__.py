@@ -1,0 +1,1 @@
+"""The cases: scenes that every renderer reads alike."""

@@ -1,0 +1,1 @@
+"""The renderers, each run in a process of its own."""

@@ -1,0 +1,6 @@
+"""Runs the benchmark."""
+
+from raybench.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
