@@ -1,0 +1,105 @@
+//! Works out which image each of a material's slots reads, and how.
+
+use glam::{Affine2, Vec2};
+use raywright_scene::{Channel, ColorSpace, Filter, Handle, Slot, TextureMap, UvSet, Wrap};
+
+use super::schema::{AlphaMode, Document, Material, Sampler, Texture, TextureInfo};
+use crate::error::{At, Fault, refuse};
+use crate::warnings::Warnings;
+
+const NEAREST: u32 = 9728;
+const REPEAT: u32 = 10497;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
+
+/// A texture map whose image is not decoded yet.
+pub(super) struct PlannedMap {
+    pub(super) slot: Slot,
+    pub(super) image: usize,
+    pub(super) space: ColorSpace,
+    pub(super) channel: Channel,
+    uv_set: UvSet,
+    transform: Affine2,
+    wrap: [Wrap; 2],
+    filter: Filter,
+}
+
+impl PlannedMap {
+    pub(super) fn with(&self, texture: Handle<raywright_scene::Texture>) -> TextureMap {
+        let &Self { channel, uv_set, transform, wrap, filter, .. } = self;
+        TextureMap { texture, channel, uv_set, transform, wrap, filter }
+    }
+}
+
+pub(super) fn plan(
+    document: &Document,
+    material: &Material,
+    warnings: &mut Warnings,
+) -> Result<Vec<PlannedMap>, Fault> {
+    let mut maps = Vec::new();
+    for (slot, info, space, channel) in slots(material) {
+        let Some(info) = info else { continue };
+        let (texture, place) = document.get::<Texture>(info.index)?;
+        let Some(image) = texture.extensions.webp.source.or(texture.source) else {
+            warnings.add(format_args!("{place} has no PNG, JPEG or WebP image, and is left out"));
+            continue;
+        };
+        let change = &info.extensions.transform;
+        let uv_set = match change.tex_coord.unwrap_or(info.tex_coord) {
+            0 => UvSet::First,
+            1 => UvSet::Second,
+            set => {
+                warnings.add(format_args!("{place} is left out where it needs TEXCOORD_{set}"));
+                continue;
+            }
+        };
+        // The rotation is counter-clockwise in a picture whose second axis points down.
+        let transform = Affine2::from_scale_angle_translation(
+            change.scale.map_or(Vec2::ONE, Vec2::from),
+            -change.rotation,
+            change.offset.into(),
+        );
+        let (wrap, filter) = sampling(document, texture.sampler).at(place)?;
+        maps.push(PlannedMap { slot, image, space, channel, uv_set, transform, wrap, filter });
+    }
+    Ok(maps)
+}
+
+fn slots(material: &Material) -> [(Slot, Option<&TextureInfo>, ColorSpace, Channel); 9] {
+    use ColorSpace::{Linear, Srgb};
+    let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
+    let base = pbr.base_color_texture.as_ref();
+    let packed = pbr.metallic_roughness_texture.as_ref();
+    let specular = &extensions.specular;
+    let transmission = extensions.transmission.transmission_texture.as_ref();
+    [
+        (Slot::BaseColor, base, Srgb, Channel::R),
+        // Alpha is linear in either space, so this shares the base colour's texture.
+        (
+            Slot::Opacity,
+            base.filter(|_| material.alpha_mode != AlphaMode::Opaque),
+            Srgb,
+            Channel::A,
+        ),
+        (Slot::BaseMetalness, packed, Linear, Channel::B),
+        (Slot::SpecularRoughness, packed, Linear, Channel::G),
+        (Slot::SpecularWeight, specular.specular_texture.as_ref(), Linear, Channel::A),
+        (Slot::SpecularColor, specular.specular_color_texture.as_ref(), Srgb, Channel::R),
+        (Slot::TransmissionWeight, transmission, Linear, Channel::R),
+        (Slot::Emission, material.emissive_texture.as_ref(), Srgb, Channel::R),
+        (Slot::Normal, material.normal_texture.as_ref(), Linear, Channel::R),
+    ]
+}
+
+fn sampling(document: &Document, sampler: Option<usize>) -> Result<([Wrap; 2], Filter), Fault> {
+    let Some(index) = sampler else { return Ok(([Wrap::Repeat; 2], Filter::Linear)) };
+    let (sampler, place) = document.get::<Sampler>(index)?;
+    let wrap = |code: Option<u32>| match code.unwrap_or(REPEAT) {
+        REPEAT => Ok(Wrap::Repeat),
+        CLAMP_TO_EDGE => Ok(Wrap::Clamp),
+        MIRRORED_REPEAT => Ok(Wrap::Mirror),
+        other => refuse!("{place}: {other} is not a wrap mode"),
+    };
+    let filter = if sampler.mag_filter == Some(NEAREST) { Filter::Nearest } else { Filter::Linear };
+    Ok(([wrap(sampler.wrap_s)?, wrap(sampler.wrap_t)?], filter))
+}

@@ -1,0 +1,129 @@
+//! Maps glTF's materials onto OpenPBR's parameters.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+use raywright_scene::{AlphaMode, Handle, Material, Scene};
+
+use super::buffers::Buffers;
+use super::maps;
+use super::schema::{self, Place};
+use super::textures::Textures;
+use crate::error::{At, Fault};
+use crate::warnings::Warnings;
+
+const UNIT: RangeInclusive<f32> = 0.0..=1.0;
+const NON_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::INFINITY;
+/// Stands in for the infinite index that glTF writes as 0. It reflects 99.6% head on.
+const MIRROR_IOR: f32 = 1000.0;
+
+/// Adds the `used` materials with their textures. `None` is glTF's default material.
+pub(super) fn add(
+    buffers: &Buffers,
+    used: &BTreeSet<Option<usize>>,
+    scene: &mut Scene,
+    warnings: &mut Warnings,
+) -> Result<BTreeMap<Option<usize>, Handle<Material>>, Fault> {
+    let default = schema::Material::default();
+    let mut planned = Vec::new();
+    for &index in used {
+        let (source, place) = match index {
+            Some(index) => buffers.document.get::<schema::Material>(index)?,
+            None => (&default, Place::new("default materials", 0, "")),
+        };
+        let maps = maps::plan(buffers.document, source, warnings).at(place)?;
+        planned.push((index, place, convert(source, &mut Factors { place, warnings }), maps));
+    }
+    let all_maps = planned.iter().flat_map(|(.., maps)| maps);
+    let textures = Textures::add(buffers, all_maps, scene, warnings)?;
+    let mut handles = BTreeMap::new();
+    for (index, place, mut material, maps) in planned {
+        material.maps = maps.iter().filter_map(|m| Some((m.slot, textures.map(m)?))).collect();
+        material.validate().at(place)?;
+        handles.insert(index, scene.add(material));
+    }
+    Ok(handles)
+}
+
+fn convert(source: &schema::Material, factors: &mut Factors) -> Material {
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    let [red, green, blue, alpha] = pbr.base_color_factor.unwrap_or([1.0; 4]);
+    let strength = extensions.emissive.emissive_strength.unwrap_or(1.0);
+    let transmission = extensions.transmission.transmission_factor;
+    let mut material = Material {
+        name: source.name.clone(),
+        base_color: factors.color("baseColorFactor", [red, green, blue], UNIT),
+        base_metalness: factors.scalar("metallicFactor", pbr.metallic_factor.unwrap_or(1.0), UNIT),
+        specular_roughness: {
+            factors.scalar("roughnessFactor", pbr.roughness_factor.unwrap_or(1.0), UNIT)
+        },
+        transmission_weight: factors.scalar("transmissionFactor", transmission, UNIT),
+        base_tints_transmission: true,
+        emission: factors.color("emissiveFactor", source.emissive_factor, NON_NEGATIVE)
+            * factors.scalar("emissiveStrength", strength, NON_NEGATIVE),
+        emits_both_sides: source.double_sided,
+        opacity: factors.scalar("baseColorFactor", alpha, UNIT),
+        alpha_mode: match source.alpha_mode {
+            schema::AlphaMode::Opaque => AlphaMode::Opaque,
+            schema::AlphaMode::Blend => AlphaMode::Blend,
+            schema::AlphaMode::Mask => {
+                let cutoff = source.alpha_cutoff.unwrap_or(0.5);
+                AlphaMode::Mask { cutoff: factors.scalar("alphaCutoff", cutoff, NON_NEGATIVE) }
+            }
+        },
+        normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+        ..Material::default()
+    };
+    set_specular(&mut material, source, factors);
+    set_volume(&mut material, source, factors);
+    material
+}
+
+fn set_specular(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
+    let specular = &source.extensions.specular;
+    let weight = factors.scalar("specularFactor", specular.specular_factor.unwrap_or(1.0), UNIT);
+    let color = specular.specular_color_factor.unwrap_or([1.0; 3]);
+    let color = factors.color("specularColorFactor", color, NON_NEGATIVE);
+    // OpenPBR's colour stops at 1, and only its weight leaves light for the base. So the weight takes
+    // what is above 1, and all of the level where the colour is the reflectance itself.
+    let (ior, level) = match source.extensions.ior.ior.unwrap_or(1.5) {
+        0.0 => (MIRROR_IOR, color.max_element()),
+        ior => (factors.scalar("ior", ior, 1.0..=f32::INFINITY), color.max_element().max(1.0)),
+    };
+    material.specular_ior = ior;
+    material.specular_weight = weight * level;
+    material.specular_color = if level > 0.0 { color / level } else { Vec3::ONE };
+}
+
+fn set_volume(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
+    let volume = &source.extensions.volume;
+    material.thin_walled = volume.thickness_factor <= 0.0;
+    if let Some(distance) = volume.attenuation_distance.filter(|distance| distance.is_finite())
+        && !material.thin_walled
+    {
+        let color = volume.attenuation_color.unwrap_or([1.0; 3]);
+        material.transmission_color = factors.color("attenuationColor", color, UNIT);
+        material.transmission_depth = factors.scalar("attenuationDistance", distance, NON_NEGATIVE);
+    }
+}
+
+/// Clamps one material's factors, with a warning for each that was out of range.
+struct Factors<'a> {
+    place: Place<'a>,
+    warnings: &'a mut Warnings,
+}
+
+impl Factors<'_> {
+    fn scalar(&mut self, name: &str, value: f32, range: RangeInclusive<f32>) -> f32 {
+        let clamped = value.clamp(*range.start(), *range.end());
+        if clamped != value {
+            self.warnings.add(format_args!("{}: {name} is clamped to {clamped}", self.place));
+        }
+        clamped
+    }
+
+    fn color(&mut self, name: &str, color: [f32; 3], range: RangeInclusive<f32>) -> Vec3 {
+        color.map(|value| self.scalar(name, value, range.clone())).into()
+    }
+}

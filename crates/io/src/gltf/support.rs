@@ -1,0 +1,78 @@
+//! Parses a document, refuses what it requires and the importer lacks, and names what is ignored.
+
+use serde::Deserialize;
+
+use super::schema::{Asset, Document, Place};
+use crate::error::{Fault, refuse};
+use crate::warnings::Warnings;
+
+const SUPPORTED: &[&str] = &[
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// What decides whether the rest of a file can be understood.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Requirements {
+    asset: Asset,
+    #[serde(default)]
+    extensions_required: Vec<String>,
+}
+
+pub(super) fn parse(json: &[u8], warnings: &mut Warnings) -> Result<Document, Fault> {
+    // Read apart from the rest, which another version or an extension may lay out differently.
+    let requirements: Requirements = serde_json::from_slice(json)
+        .map_err(|cause| Fault::new(format_args!("not valid glTF: {cause}")))?;
+    check_version(&requirements.asset, warnings)?;
+    let missing: Vec<_> = unsupported(&requirements.extensions_required).collect();
+    if !missing.is_empty() {
+        refuse!("the file requires unsupported extensions: {}", missing.join(", "));
+    }
+    let document =
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json))?;
+    warn_of_ignored(&document, warnings);
+    Ok(document)
+}
+
+fn check_version(asset: &Asset, warnings: &mut Warnings) -> Result<(), Fault> {
+    let version = &asset.version;
+    if version.split('.').next() != Some("2") {
+        refuse!("glTF version {version} is not supported, only 2.0");
+    }
+    if let Some(least) = asset.min_version.as_ref().filter(|&least| least != "2.0") {
+        refuse!("the file requires glTF version {least}, and only 2.0 is supported");
+    }
+    if version != "2.0" {
+        warnings.add(format_args!("glTF version {version} is read as 2.0"));
+    }
+    Ok(())
+}
+
+fn unsupported<'a>(names: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = &'a str> {
+    names.into_iter().map(String::as_str).filter(|name| !SUPPORTED.contains(name))
+}
+
+fn warn_of_ignored(document: &Document, warnings: &mut Warnings) {
+    // Exporters forget to declare extensions, and those of materials change the picture most.
+    let undeclared = document.materials.iter().flat_map(|m| m.extensions.others.keys());
+    for name in unsupported(document.extensions_used.iter().chain(undeclared)) {
+        warnings.add(format_args!("the extension {name} is not supported, and is ignored"));
+    }
+    for (list, items, outcome) in [
+        ("lights", &document.extensions.punctual.lights, "punctual lights are left out"),
+        ("skins", &document.skins, "skins are ignored, so meshes keep their bind pose"),
+        ("animations", &document.animations, "animations are ignored"),
+    ] {
+        for (index, item) in items.iter().enumerate() {
+            warnings.add(format_args!("{}: {outcome}", Place::new(list, index, &item.name)));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Generates MikkTSpace tangents, which glTF's normal maps assume where a file has none.
+
+use std::collections::HashMap;
+
+use bevy_mikktspace::{Geometry, TangentSpace};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::parts::Parts;
+use crate::error::Fault;
+
+/// Does nothing without normals or the texture coordinates `uv_set`: flat faces need no tangents.
+pub(super) fn generate(parts: &mut Parts, uv_set: usize) -> Result<(), Fault> {
+    let (Some(normals), Some(uvs)) = (&parts.normals, &parts.uvs[uv_set]) else { return Ok(()) };
+    let tangents = vec![[Vec4::ZERO; 3]; parts.triangles.len()];
+    let mut corners = Corners { parts, normals, uvs, tangents };
+    bevy_mikktspace::generate_tangents(&mut corners)?;
+    let corner_tangents = corners.tangents;
+
+    // Corners of one vertex disagree along a mirror line, and then each side needs its own copy.
+    let mut tangents = vec![None; parts.positions.len()];
+    let mut copies = HashMap::new();
+    let mut triangles = std::mem::take(&mut parts.triangles);
+    for (vertex, &tangent) in triangles.iter_mut().flatten().zip(corner_tangents.as_flattened()) {
+        if *tangents[*vertex as usize].get_or_insert(tangent) != tangent {
+            let key = (*vertex, tangent.to_array().map(f32::to_bits));
+            *vertex = *copies.entry(key).or_insert_with(|| {
+                tangents.push(Some(tangent));
+                parts.duplicate(*vertex)
+            });
+        }
+    }
+    parts.triangles = triangles;
+    parts.tangents = Some(tangents.into_iter().map(Option::unwrap_or_default).collect());
+    Ok(())
+}
+
+struct Corners<'a> {
+    parts: &'a Parts,
+    normals: &'a [Vec3],
+    uvs: &'a [Vec2],
+    tangents: Vec<[Vec4; 3]>,
+}
+
+impl Corners<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        self.parts.triangles[face][corner] as usize
+    }
+}
+
+impl Geometry for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.parts.triangles.len()
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.parts.positions[self.vertex(face, corner)].into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.normals[self.vertex(face, corner)].normalize_or_zero().into()
+    }
+
+    /// The bitangent follows the second coordinate and must point up the picture; glTF's runs down.
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        let uv = self.uvs[self.vertex(face, corner)];
+        [uv.x, 1.0 - uv.y]
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        self.tangents[face][corner] = space.unwrap_or_default().tangent_encoded().into();
+    }
+}

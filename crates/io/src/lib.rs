@@ -1,0 +1,21 @@
+//! Models and environments in, pictures out.
+//!
+//! What a file holds and the scene cannot is named in a warning. A file that is broken, or that
+//! needs something unsupported, is an [`Error`] of one line.
+
+mod error;
+mod gltf;
+mod input;
+mod limits;
+mod model;
+mod output;
+mod picture;
+mod warnings;
+
+pub use error::Error;
+pub use model::{Import, load_model};
+pub use output::OutputFile;
+pub use picture::{
+    LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png, load_environment,
+    load_linear_picture,
+};

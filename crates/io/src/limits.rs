@@ -1,0 +1,31 @@
+//! Caps on what a small file can make the importer allocate.
+
+use crate::error::{Fault, refuse};
+
+/// The most that there may be of something.
+pub(crate) struct Limit {
+    most: u64,
+    unit: &'static str,
+}
+
+/// In one picture: 16,384 squared.
+pub(crate) const TEXELS: Limit = Limit { most: 1 << 28, unit: "texels" };
+/// In one model, counting a shared mesh once.
+pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
+/// In one model: one for each primitive of each node.
+pub(crate) const OBJECTS: Limit = Limit { most: 1 << 24, unit: "objects" };
+/// In an accessor whose size no stored bytes vouch for.
+pub(crate) const UNBACKED_ELEMENTS: Limit =
+    Limit { most: 1 << 24, unit: "elements without a buffer view" };
+/// In one compressed buffer view.
+pub(crate) const DECOMPRESSED_BYTES: Limit = Limit { most: 1 << 30, unit: "decompressed bytes" };
+
+impl Limit {
+    pub(crate) fn check(&self, amounts: impl IntoIterator<Item = usize>) -> Result<(), Fault> {
+        let total = amounts.into_iter().fold(0u64, |sum, next| sum.saturating_add(next as u64));
+        if total > self.most {
+            refuse!("{total} {} are more than the limit of {}", self.unit, self.most);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! Decodes a picture once its header shows that it is within the limits.
+
+use bytemuck::Pod;
+use image::{DynamicImage, ImageDecoder};
+use raywright_scene::{SceneError, Texture};
+
+use crate::error::Fault;
+use crate::limits;
+
+pub(super) fn decode(decoder: impl ImageDecoder) -> Result<DynamicImage, Fault> {
+    let (width, height) = decoder.dimensions();
+    if width.min(height) == 0 || width.max(height) > Texture::MAX_SIDE {
+        return Err(SceneError::BadSize { width, height }.into());
+    }
+    limits::TEXELS.check([width as usize * height as usize])?;
+    Ok(DynamicImage::from_decoder(decoder)?)
+}
+
+/// RGBA, with integers scaled to the range from 0 to 1.
+pub(super) fn float_texels(picture: DynamicImage) -> Vec<[f32; 4]> {
+    into_texels(picture.into_rgba32f().into_raw())
+}
+
+/// Groups channels in fours without copying them.
+pub(super) fn into_texels<T: Pod>(mut channels: Vec<T>) -> Vec<[T; 4]> {
+    // The cast needs the capacity, too, to be a whole number of texels.
+    channels.shrink_to_fit();
+    bytemuck::cast_vec(channels)
+}

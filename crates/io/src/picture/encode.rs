@@ -1,0 +1,60 @@
+//! Turns pixels, in rows from the top, into the bytes of a picture file.
+
+use std::io::Cursor;
+
+use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+
+use crate::{Error, PictureFormat};
+
+const JPEG_QUALITY: u8 = 95;
+
+/// An OpenEXR file of 32-bit `R`, `G`, `B` and `A` that keeps every bit.
+pub fn encode_exr(width: u32, height: u32, rgba: &[[f32; 4]]) -> Result<Vec<u8>, Error> {
+    let size = (width as usize, height as usize);
+    let channels = SpecificChannels::rgba(|Vec2(x, y)| {
+        let [r, g, b, a] = rgba[y * size.0 + x];
+        (r, g, b, a)
+    });
+    encode(PictureFormat::Exr, width, height, rgba.len(), |bytes| {
+        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels)
+            .write()
+            .to_unbuffered(Cursor::new(bytes))
+    })
+}
+
+/// An eight-bit PNG file with alpha.
+pub fn encode_png(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>, Error> {
+    let rgba = srgb.as_flattened();
+    encode(PictureFormat::Png, width, height, srgb.len(), |bytes| {
+        PngEncoder::new(bytes).write_image(rgba, width, height, ExtendedColorType::Rgba8)
+    })
+}
+
+/// A JPEG file of quality 95. The format has no alpha.
+pub fn encode_jpeg(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>, Error> {
+    let rgb: Vec<u8> = srgb.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
+    encode(PictureFormat::Jpeg, width, height, srgb.len(), |bytes| {
+        let encoder = JpegEncoder::new_with_quality(bytes, JPEG_QUALITY);
+        encoder.write_image(&rgb, width, height, ExtendedColorType::Rgb8)
+    })
+}
+
+/// The codecs panic on a wrong pixel count, so it is checked before `write` runs.
+fn encode<E: std::error::Error>(
+    format: PictureFormat,
+    width: u32,
+    height: u32,
+    pixels: usize,
+    write: impl FnOnce(&mut Vec<u8>) -> Result<(), E>,
+) -> Result<Vec<u8>, Error> {
+    format.check_size(width, height)?;
+    if u64::from(width) * u64::from(height) != pixels as u64 {
+        return Err(format.error(format_args!("it is {width}x{height}, but has {pixels} pixels")));
+    }
+    let mut bytes = Vec::new();
+    write(&mut bytes).map_err(|cause| format.error(cause))?;
+    Ok(bytes)
+}
