@@ -105,7 +105,7 @@ impl Recipe<'_> {
         };
         parts.repair(&mut flaws);
         if let (None, Some(set)) = (&parts.tangents, self.normal_map_uvs) {
-            tangents::generate(&mut parts, set)?;
+            tangents::generate(&mut parts, set, &mut flaws)?;
         }
         Ok(Built { mesh: parts.into_mesh()?, flaws })
     }

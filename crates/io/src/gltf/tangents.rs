@@ -8,9 +8,20 @@ use glam::{Vec2, Vec3, Vec4};
 use super::parts::Parts;
 use crate::error::Fault;
 
+/// MikkTSpace recurses through the triangles that meet at a point, and compares them in pairs.
+const MOST_TRIANGLES_AT_A_POINT: u32 = 1024;
+
 /// Does nothing without normals or the texture coordinates `uv_set`: flat faces need no tangents.
-pub(super) fn generate(parts: &mut Parts, uv_set: usize) -> Result<(), Fault> {
+pub(super) fn generate(
+    parts: &mut Parts,
+    uv_set: usize,
+    flaws: &mut Vec<&'static str>,
+) -> Result<(), Fault> {
     let (Some(normals), Some(uvs)) = (&parts.normals, &parts.uvs[uv_set]) else { return Ok(()) };
+    if most_triangles_at_a_point(parts) > MOST_TRIANGLES_AT_A_POINT {
+        flaws.push("too many triangles meet at one point for smooth tangents to be generated");
+        return Ok(());
+    }
     let tangents = vec![[Vec4::ZERO; 3]; parts.triangles.len()];
     let mut corners = Corners { parts, normals, uvs, tangents };
     bevy_mikktspace::generate_tangents(&mut corners)?;
@@ -32,6 +43,23 @@ pub(super) fn generate(parts: &mut Parts, uv_set: usize) -> Result<(), Fault> {
     parts.triangles = triangles;
     parts.tangents = Some(tangents.into_iter().map(Option::unwrap_or_default).collect());
     Ok(())
+}
+
+/// Counts as MikkTSpace does: equal vertices are one, and collapsed triangles are none.
+fn most_triangles_at_a_point(parts: &Parts) -> u32 {
+    let mut at_vertex = vec![0; parts.positions.len()];
+    for triangle in &parts.triangles {
+        let [a, b, c] = triangle.map(|vertex| parts.positions[vertex as usize]);
+        if a != b && b != c && c != a {
+            triangle.iter().for_each(|&vertex| at_vertex[vertex as usize] += 1);
+        }
+    }
+    let mut at_point = HashMap::with_capacity(at_vertex.len());
+    for (position, count) in parts.positions.iter().zip(at_vertex) {
+        // Adding 0 gives -0 the bits of 0.
+        *at_point.entry((position + 0.0).to_array().map(f32::to_bits)).or_insert(0) += count;
+    }
+    at_point.into_values().max().unwrap_or(0)
 }
 
 struct Corners<'a> {
@@ -71,6 +99,7 @@ impl Geometry for Corners<'_> {
     }
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        let space = space.filter(|space| Vec3::from(space.tangent()).is_finite());
         self.tangents[face][corner] = space.unwrap_or_default().tangent_encoded().into();
     }
 }

@@ -1,10 +1,10 @@
 //! Decodes a picture once its header shows that it is within the limits.
 
 use bytemuck::Pod;
-use image::{DynamicImage, ImageDecoder};
+use image::{DynamicImage, ImageDecoder, ImageError};
 use raywright_scene::{SceneError, Texture};
 
-use crate::error::Fault;
+use crate::error::{Fault, refuse};
 use crate::limits;
 
 pub(super) fn decode(decoder: impl ImageDecoder) -> Result<DynamicImage, Fault> {
@@ -13,7 +13,11 @@ pub(super) fn decode(decoder: impl ImageDecoder) -> Result<DynamicImage, Fault> 
         return Err(SceneError::BadSize { width, height }.into());
     }
     limits::TEXELS.check([width as usize * height as usize])?;
-    Ok(DynamicImage::from_decoder(decoder)?)
+    match DynamicImage::from_decoder(decoder) {
+        // The bytes are in memory, so running out of them is the only way to fail at reading.
+        Err(ImageError::IoError(_)) => refuse!("the picture is cut short"),
+        decoded => Ok(decoded?),
+    }
 }
 
 /// RGBA, with integers scaled to the range from 0 to 1.

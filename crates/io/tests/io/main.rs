@@ -1,0 +1,11 @@
+//! Reading and writing, tested through the public API.
+
+mod bad_input;
+mod fixture;
+mod geometry;
+mod materials;
+mod nodes;
+mod output;
+mod pictures;
+mod samples;
+mod textures;
