@@ -1,0 +1,128 @@
+//! The stages of a path, as pure functions of its state. Back ends put traversal and queues between.
+//!
+//! [`generate`] starts a path. After each traversal, [`escape`] ends it or [`shade`] continues it and
+//! may cast a [`Shadow`]. Whatever light they find is added to the sample's slot, and [`accumulate`]
+//! folds finished samples into the film.
+
+mod shade;
+
+use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
+
+pub use self::shade::{Shaded, shade};
+use crate::context::{Store, Uniforms};
+use crate::geometry::{FAR, Ray};
+use crate::light::mis_weight;
+use crate::light::tree::Receiver;
+use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
+use crate::sampling::filter;
+use crate::sampling::sobol::{Dimension, Sampler};
+
+/// A path on its way to the next surface.
+#[derive(Clone, Copy, Value)]
+pub struct Path<L: Lanes> {
+    /// It comes first, so that traversal can read a queue of paths as a queue of rays.
+    pub ray: Ray<L>,
+    /// What light found from here on is worth.
+    throughput: Rgb<L>,
+    /// The density with which the ray's direction was drawn, or 0 if no light sample could give it.
+    pdf: Float<L>,
+    /// The [`Receiver`]'s normal at the ray's origin, at 10 bits a component.
+    receiver_normal: Uint<L>,
+    /// The address of the absorbing material that the ray runs through, or 0.
+    medium: Uint<L>,
+    /// The index of refraction here, over that at the camera.
+    eta: Float<L>,
+    /// The length of the path so far.
+    travelled: Float<L>,
+}
+
+/// Light that a sample gains unless something blocks the ray.
+#[derive(Clone, Copy, Value)]
+pub struct Shadow<L: Lanes> {
+    /// It comes first, as in [`Path`].
+    pub ray: Ray<L>,
+    /// The light.
+    pub radiance: Rgb<L>,
+}
+
+/// A pixel of the film: the mean of its samples.
+#[derive(Clone, Copy, Value)]
+#[expect(missing_docs, reason = "the names say it")]
+pub struct Pixel<L: Lanes> {
+    pub radiance: Rgb<L>,
+    pub alpha: Float<L>,
+}
+
+#[kernel]
+impl<L: Lanes> Path<L> {
+    /// The share of light found by this ray that is its own, where light sampling has `light_pdf`.
+    fn mis_weight(&self, light_pdf: Float<L>) -> Float<L> {
+        self.pdf.gt(0.0).select(mis_weight(self.pdf, light_pdf), Float::of(1.0))
+    }
+}
+
+#[kernel]
+fn pack_normal<L: Lanes>(Vec3 { x, y, z }: Vec3<L>) -> Uint<L> {
+    pack_snorm(x, 10) | (pack_snorm(y, 10) << 10) | (pack_snorm(z, 10) << 20)
+}
+
+#[kernel]
+fn receiver<L: Lanes>(position: Vec3<L>, packed_normal: Uint<L>) -> Receiver<L> {
+    let component = |shift: u32| unpack_snorm(packed_normal, shift, 10);
+    Receiver { position, normal: Vec3::new(component(0), component(10), component(20)) }
+}
+
+#[kernel]
+impl<L: Lanes> Uniforms<L> {
+    fn pixel(&self, slot: Uint<L>) -> Uint<L> {
+        self.batch.first_pixel + (slot >> self.batch.samples_log2)
+    }
+
+    fn sampler(&self, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
+        let sample = self.batch.first_sample + (slot & ((1 << self.batch.samples_log2) - 1));
+        Sampler::new(self.view.seed, self.pixel(slot), sample, depth)
+    }
+}
+
+/// The camera's path for one `slot` of the batch.
+#[kernel(call)]
+pub fn generate<L: Lanes>(
+    store: Store<'_, L>,
+    uniforms: &Uniforms<L>,
+    active: Mask<L>,
+    slot: Uint<L>,
+) -> Path<L> {
+    let u = uniforms.sampler(slot, Uint::of(0)).point(Dimension::Pixel);
+    let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
+    let (origin, direction) = uniforms.view.camera.ray(uniforms.pixel(slot), offset);
+    let ray = Ray { origin, reach: Float::of(FAR), direction, slot };
+    Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
+}
+
+/// The light that a path gains by leaving the scene.
+#[kernel(call)]
+pub fn escape<L: Lanes>(
+    store: Store<'_, L>,
+    uniforms: &Uniforms<L>,
+    active: Mask<L>,
+    path: &Path<L>,
+) -> Rgb<L> {
+    let lights = &uniforms.world.lights;
+    active.when(lights.environment.width.ne(0), Rgb::zero(), |active| {
+        let (radiance, pdf) = lights.environment.evaluate(store.memory, active, path.ray.direction);
+        path.throughput * radiance * path.mis_weight(pdf * lights.environment_chance)
+    })
+}
+
+/// `pixel`, which holds `held` samples, with one more.
+///
+/// Samples are folded in one by one and in order, so the result does not depend on how they were
+/// batched. A running mean, unlike a sum, does not drift as the count grows. A sample that overflowed
+/// counts as black.
+#[kernel]
+pub fn accumulate<L: Lanes>(pixel: Pixel<L>, held: Uint<L>, sample: Rgb<L>) -> Pixel<L> {
+    let is_finite = sample.x.is_finite() & sample.y.is_finite() & sample.z.is_finite();
+    let weight = 1.0 / (held + 1).to_float();
+    let before = held.ne(0).keep(pixel.radiance);
+    Pixel { radiance: before.lerp(is_finite.keep(sample), weight), alpha: Float::of(1.0) }
+}

@@ -1,0 +1,5 @@
+//! Random numbers, and maps from the unit square to other domains.
+
+pub mod filter;
+pub mod sobol;
+pub mod warp;

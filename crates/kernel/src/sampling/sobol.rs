@@ -1,0 +1,103 @@
+//! Owen-scrambled Sobol points, padded in pairs of dimensions (Burley 2020).
+//!
+//! A point is a pure function of seed, pixel, sample index and dimension. Each aligned power of two
+//! of samples is a (0, m, 2)-net in every pair.
+
+use raywright_lanes::{Float, Lanes, Uint, kernel};
+
+use crate::math::Vec2;
+
+/// A bijection in which each bit of the result depends on all of `x` (Wellons's lowbias32).
+#[kernel]
+pub fn hash<L: Lanes>(x: Uint<L>) -> Uint<L> {
+    let x = (x ^ (x >> 16)) * 0x21f0_aaad;
+    let x = (x ^ (x >> 15)) * 0xd35a_2d97;
+    x ^ (x >> 15)
+}
+
+/// A float from 0 up to but not including 1, from the top 24 of `bits`.
+#[kernel]
+pub fn unit_float<L: Lanes>(bits: Uint<L>) -> Float<L> {
+    (bits >> 8).to_float() * (1.0 / (1 << 24) as f32)
+}
+
+/// Flips each bit by a function of the seed and the bits below it: an Owen scramble of the reversed
+/// number (Laine and Karras 2011, with Vegdahl's constants).
+#[kernel]
+fn scramble<L: Lanes>(x: Uint<L>, seed: Uint<L>) -> Uint<L> {
+    let x = ((x ^ (x * 0x3d20_adea)) + seed) * ((seed >> 16) | 1);
+    let x = x ^ (x * 0x0552_6c56);
+    x ^ (x * 0x53a2_2864)
+}
+
+/// Sobol's second dimension, bits reversed. Its matrix is Pascal's triangle modulo 2, which factors
+/// into five butterflies.
+#[kernel]
+fn pascal<L: Lanes>(index: Uint<L>) -> Uint<L> {
+    let x = index ^ ((index >> 1) & 0x5555_5555);
+    let x = x ^ ((x >> 2) & 0x3333_3333);
+    let x = x ^ ((x >> 4) & 0x0f0f_0f0f);
+    let x = x ^ ((x >> 8) & 0x00ff_00ff);
+    x ^ (x >> 16)
+}
+
+/// The decisions at one vertex of a path, each with a sequence of its own.
+#[derive(Clone, Copy)]
+pub enum Dimension {
+    /// The place within the pixel filter.
+    Pixel,
+    /// The light and the point on it.
+    Light,
+    /// The lobe and the direction.
+    Bsdf,
+    /// Reflection or refraction.
+    Fresnel,
+    /// Whether the path goes on.
+    Roulette,
+}
+
+/// The random numbers of one vertex of one sample of one pixel.
+#[derive(Clone, Copy)]
+pub struct Sampler<L: Lanes> {
+    key: Uint<L>,
+    reversed_index: Uint<L>,
+}
+
+#[kernel]
+impl<L: Lanes> Sampler<L> {
+    /// The sampler for the vertex that follows `depth` scattering events.
+    pub fn new(seed: Uint<L>, pixel: Uint<L>, sample: Uint<L>, depth: Uint<L>) -> Self {
+        let key = hash(hash(pixel ^ hash(seed + 1)) + depth * 0x85eb_ca6b + seed);
+        Self { key, reversed_index: sample.reverse_bits() }
+    }
+
+    /// A point of the unit interval.
+    pub fn number(self, dimension: Dimension) -> Float<L> {
+        let seed = self.seed(dimension, 0);
+        self.coordinate(self.shuffled_index(seed), self.seed(dimension, 1))
+    }
+
+    /// A point of the unit square.
+    pub fn point(self, dimension: Dimension) -> Vec2<L> {
+        let index = self.shuffled_index(self.seed(dimension, 0));
+        let x = self.coordinate(index, self.seed(dimension, 1));
+        Vec2::new(x, self.coordinate(pascal(index), self.seed(dimension, 2)))
+    }
+
+    /// Bits that are random, but not stratified.
+    pub fn noise(self) -> Uint<L> {
+        hash(self.key ^ self.reversed_index)
+    }
+
+    fn seed(self, dimension: Dimension, part: u32) -> Uint<L> {
+        hash(self.key + (3 * dimension as u32 + part + 1).wrapping_mul(0x9e37_79b9))
+    }
+
+    fn shuffled_index(self, seed: Uint<L>) -> Uint<L> {
+        scramble(self.reversed_index, seed).reverse_bits()
+    }
+
+    fn coordinate(self, reversed: Uint<L>, seed: Uint<L>) -> Float<L> {
+        unit_float(scramble(reversed, seed).reverse_bits())
+    }
+}
