@@ -61,8 +61,8 @@ pub trait Host: for<'a> Lanes<Source<'a> = &'a [Quad]> {
     fn compress(value: Uint<Self>, keep: Mask<Self>, fill: Uint<Self>) -> Uint<Self>;
     /// `into`, with the lanes of `places` replaced by the first lanes of `value`, in order.
     fn expand(value: Uint<Self>, places: Mask<Self>, into: Uint<Self>) -> Uint<Self>;
-    /// The least of the lanes.
-    fn least(value: Uint<Self>) -> u32;
+    /// Lane `i` is the least of the lanes of `vector(i)`.
+    fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self>;
 
     /// Each lane's own number.
     #[inline(always)]

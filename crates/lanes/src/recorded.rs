@@ -109,10 +109,12 @@ impl Lanes for Recorded {
         body: impl Fn(Mask<Self>, T) -> (T, Mask<Self>),
     ) -> T {
         let state = Variables::new(state);
-        Self::statement(format_args!("if {mask} {{ loop {{"));
+        // The test is at the top: Mesa 22 garbles what leaves a loop from the middle of a turn.
+        let running = Self::declare("var", mask);
+        Self::statement(format_args!("while {running} {{"));
         let (stepped, again) = body(Mask::all(), state.get());
         state.set(stepped);
-        Self::statement(format_args!("if !{again} {{ break; }} }} }}"));
+        Self::statement(format_args!("{running} = {again}; }}"));
         state.get()
     }
 

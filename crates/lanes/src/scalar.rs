@@ -64,8 +64,8 @@ impl Host for Scalar {
     fn expand(value: Uint<Self>, places: Mask<Self>, into: Uint<Self>) -> Uint<Self> {
         places.select(value, into)
     }
-    fn least(value: Uint<Self>) -> u32 {
-        value.0
+    fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self> {
+        vector(0)
     }
 }
 

@@ -202,7 +202,7 @@ impl<S: Level> Lanes for Wide<S> {
     }
 
     fn call<R>(body: impl FnOnce() -> R) -> R {
-        S::detected().vectorize(body)
+        outline::<S, R>(body)
     }
 }
 
@@ -229,7 +229,24 @@ impl<S: Level> Host for Wide<S> {
     fn expand(value: Uint<Self>, places: Mask<Self>, into: Uint<Self>) -> Uint<Self> {
         Uint(value.0.expand_merge(places.0, into.0))
     }
-    fn least(value: Uint<Self>) -> u32 {
-        value.0.reduce_min()
+    fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self> {
+        let join = |a: S::u32s, b: S::u32s| {
+            let (even, odd) = a.deinterleave(b);
+            even.min(odd)
+        };
+        let two = |first: usize| join(vector(first).0, vector(first + 1).0);
+        let four = |first: usize| join(two(first), two(first + 2));
+        let eight = |first: usize| join(four(first), four(first + 4));
+        Uint(match Self::WIDTH {
+            4 => four(0),
+            8 => eight(0),
+            _ => join(eight(0), eight(8)),
+        })
     }
+}
+
+/// Without this boundary, a caller of the same level would inline the call again.
+#[inline(never)]
+fn outline<S: Level, R>(body: impl FnOnce() -> R) -> R {
+    S::detected().vectorize(body)
 }

@@ -1,0 +1,314 @@
+//! Assembling each stage's WGSL from recorded kernel functions and the hand-written parts.
+
+use std::fmt::{Display, Write};
+
+use raywright_kernel::context::{Features, Store, Uniforms};
+use raywright_kernel::geometry::intersect::{CUTOUT, Portal, Slopes, cross_triangle, roll};
+use raywright_kernel::geometry::{Hit, Ray};
+use raywright_kernel::material::coverage;
+use raywright_kernel::math::{Rgb, Vec3};
+use raywright_kernel::path::{self, Path, Pixel, Shadow};
+use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
+
+use crate::accel::compressed::PORTALS;
+
+type R = Recorded;
+
+/// The invocations in a workgroup.
+pub const GROUP: u32 = 64;
+
+/// The first column of each part of the work buffer. A column is a quad for each slot of the wave.
+mod column {
+    use super::{Hit, Path, R, Rgb, Shadow, Value};
+
+    pub const SAMPLES: u32 = 0;
+    pub const HITS: u32 = SAMPLES + Rgb::<R>::QUADS;
+    pub const SHADOWS: u32 = HITS + Hit::<R>::QUADS;
+    /// Two queues, which swap roles at each depth.
+    pub const PATHS: u32 = SHADOWS + Shadow::<R>::QUADS;
+    pub const END: u32 = PATHS + 2 * Path::<R>::QUADS;
+}
+
+/// The quads of work buffer that each path of a wave needs.
+pub const QUADS_PER_PATH: u32 = column::END;
+
+/// All that a shader depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub features: Features,
+    /// Whether there is a top-level tree.
+    pub instances: bool,
+    /// The number of the heap's pages.
+    pub pages: u32,
+    /// The quads in a page.
+    pub page_quads: u32,
+    /// The entries of the traversal stack.
+    pub stack: u32,
+}
+
+/// One compute shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Generate,
+    IntersectClosest,
+    Shade,
+    IntersectShadow,
+    Accumulate,
+}
+
+impl Stage {
+    pub const ALL: [Self; 5] = [
+        Self::Generate,
+        Self::IntersectClosest,
+        Self::Shade,
+        Self::IntersectShadow,
+        Self::Accumulate,
+    ];
+}
+
+pub fn source(variant: Variant, stage: Stage) -> String {
+    let store = Store::<R> { memory: Memory("heap"), features: variant.features };
+    let mut text = prelude(variant);
+    let mut function = |signature: &str, body: &dyn Fn()| {
+        write!(text, "fn {signature} {{\n{}}}\n", record(body)).expect("a string grows");
+    };
+    match stage {
+        Stage::Generate => function("run(index: u32)", &|| generate(store)),
+        Stage::Shade => function("run(index: u32)", &|| shade(store)),
+        Stage::Accumulate => function("run(index: u32)", &accumulate),
+        Stage::IntersectClosest | Stage::IntersectShadow => {
+            let any = stage == Stage::IntersectShadow;
+            function("read_ray(index: u32) -> Ray", &|| read_ray(any));
+            function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", &aim_ray);
+            function("enter(address: u32, ray: Ray) -> Entered", &|| enter(store));
+            function(
+                "cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing",
+                &crossing,
+            );
+            function("stops_ray(hit: vec4u, noise: u32) -> bool", &|| stops_ray(store));
+            function("finish(index: u32, hit: vec4u)", if any { &deliver } else { &keep_hit });
+        }
+    }
+    let (count, driver) = match stage {
+        Stage::Generate => ("wave.paths", include_str!("each.wgsl")),
+        Stage::Shade => ("path_count()", include_str!("each.wgsl")),
+        Stage::Accumulate => ("wave.pixels", include_str!("each.wgsl")),
+        Stage::IntersectClosest => ("path_count()", include_str!("traverse.wgsl")),
+        Stage::IntersectShadow => ("shadow_count()", include_str!("traverse.wgsl")),
+    };
+    let any = stage == Stage::IntersectShadow;
+    text + &format!("const ANY_HIT = {any};\nfn item_count() -> u32 {{ return {count}; }}\n")
+        + driver
+}
+
+/// The constants, the bindings and the way into the heap.
+fn prelude(Variant { features, instances, pages, page_quads, stack }: Variant) -> String {
+    let mut text = format!(
+        "const GROUP = {GROUP}u;\nconst STACK = {stack}u;\nconst UNIFORM_QUADS = {}u;\nconst CUTOUT = {CUTOUT}u;\n\
+         const PORTALS = {PORTALS}u;\nconst HAS_CUTOUTS = {};\nconst HAS_INSTANCES = {instances};\n{}",
+        Uniforms::<R>::QUADS,
+        features.cutouts,
+        include_str!("queues.wgsl"),
+    );
+    let mut choice = String::new();
+    for page in 0..pages {
+        text += &format!(
+            "@group(0) @binding({}) var<storage, read> page{page}: array<vec4u>;\n",
+            5 + page
+        );
+        let read = format!("return page{page}[address - {}u];", page * page_quads);
+        choice += &if page + 1 < pages {
+            format!("if address < {}u {{ {read} }}\n", (page + 1) * page_quads)
+        } else {
+            read
+        };
+    }
+    text + &format!("fn heap(address: u32) -> vec4u {{ {choice} }}\n")
+}
+
+/// The value whose quad `n` is the WGSL expression `quad(n)`.
+fn read<T: Value<R>>(quad: impl Fn(u32) -> String) -> T {
+    let name = |n: u32| format!("{}", Uint::<R>::wgsl(quad(n)));
+    let names: Vec<String> = (0..T::QUADS).map(name).collect();
+    let mut words =
+        names.iter().flat_map(|name| ['x', 'y', 'z', 'w'].map(|part| format!("{name}.{part}")));
+    T::from_words(&mut || Uint::wgsl(words.next().expect("the quads hold the words")))
+}
+
+/// Assigns quad `n` of `value` to the WGSL place `quad(n)`.
+fn write<T: Value<R>>(value: T, quad: impl Fn(u32) -> String) {
+    let mut words = Vec::new();
+    value.to_words(&mut |word| words.push(word.to_string()));
+    words.resize(4 * T::QUADS as usize, "0u".into());
+    for (n, words) in (0..).zip(words.chunks(4)) {
+        R::statement(format_args!("{} = vec4u({});", quad(n), words.join(", ")));
+    }
+}
+
+/// The quads of item `index` of the part of the work buffer that starts at `column`.
+fn item(column: impl Display, index: impl Display) -> impl Fn(u32) -> String {
+    move |n| format!("work[({column} + {n}) * wave.capacity + {index}]")
+}
+
+/// The first column of the queue of paths that have scattered `depth` times.
+fn paths_at(depth: &str) -> String {
+    format!("{}u + ({depth} & 1u) * {}u", column::PATHS, Path::<R>::QUADS)
+}
+
+fn uniforms() -> Uniforms<R> {
+    read(|n| format!("wave.uniforms[{n}]"))
+}
+
+fn vector(name: &str) -> Vec3<R> {
+    let [x, y, z] = ['x', 'y', 'z'].map(|part| Float::wgsl(format_args!("{name}.{part}")));
+    Vec3::new(x, y, z)
+}
+
+fn spell(Vec3 { x, y, z }: Vec3<R>) -> String {
+    format!("vec3f({x}, {y}, {z})")
+}
+
+fn only_if(condition: impl Display, body: impl FnOnce()) {
+    R::statement(format_args!("if {condition} {{"));
+    body();
+    R::statement("}");
+}
+
+fn add_to_sample(slot: Uint<R>, light: Rgb<R>) {
+    write(read::<Rgb<R>>(item(column::SAMPLES, slot)) + light, item(column::SAMPLES, slot));
+}
+
+fn generate(store: Store<'_, R>) {
+    write(
+        path::generate(store, &uniforms(), Mask::all(), Uint::wgsl("index")),
+        item(column::PATHS, "index"),
+    );
+    write(Rgb::<R>::zero(), item(column::SAMPLES, "index"));
+}
+
+fn shade(store: Store<'_, R>) {
+    let (uniforms, all) = (uniforms(), Mask::all());
+    let path: Path<R> = read(item(paths_at("depth"), "index"));
+    let hit: Hit<R> = read(item(column::HITS, "index"));
+    let gain = |light: Rgb<R>| {
+        only_if(light.max_element().gt(0.0), || add_to_sample(path.ray.slot, light))
+    };
+    only_if(hit.instance.eq(0), || {
+        gain(path::escape(store, &uniforms, all, &path));
+        R::statement("return;");
+    });
+    let shaded = path::shade(store, &uniforms, all, Uint::wgsl("depth"), &path, hit);
+    gain(shaded.emitted);
+    only_if(shaded.casts_shadow(), || {
+        write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
+    });
+    only_if(shaded.goes_on(), || {
+        write(shaded.next, item(paths_at("(depth + 1u)"), Uint::<R>::wgsl("push_path()")))
+    });
+}
+
+fn accumulate() {
+    let (batch, film) = (uniforms().batch, |_| "film[wave.film_offset + index]".to_string());
+    let first = Uint::wgsl("index") << batch.samples_log2;
+    let fold = |_, (done, pixel): (Uint<R>, Pixel<R>)| {
+        let sample = read(item(column::SAMPLES, first + done));
+        let next = (done + 1, path::accumulate(pixel, batch.first_sample + done, sample));
+        (next, (next.0 >> batch.samples_log2).eq(0))
+    };
+    write(Mask::all().repeat(Mask::all(), (Uint::of(0), read(film)), fold).1, film);
+}
+
+fn read_ray(is_shadow: bool) {
+    let queue = if is_shadow { column::SHADOWS.to_string() } else { paths_at("depth") };
+    let ray: Ray<R> = read(item(queue, "index"));
+    let (noise, is_sound) = (coverage::ray_noise(uniforms().view.seed, &ray), ray.is_sound());
+    let (origin, direction) = (spell(ray.origin), spell(ray.direction));
+    R::statement(format_args!(
+        "return Ray({origin}, {}, {direction}, {noise}, {is_sound});",
+        ray.reach
+    ));
+}
+
+fn aim_ray() {
+    let Slopes { inverse, major_axis, shear } = Slopes::new(vector("direction"));
+    R::statement(format_args!(
+        "return Aim(origin, {}, {}, {major_axis});",
+        spell(inverse),
+        spell(shear)
+    ));
+}
+
+fn enter(store: Store<'_, R>) {
+    let portal: Portal<R> = store.memory.load(Mask::all(), Uint::wgsl("address"));
+    let (origin, direction) = portal.carry(vector("ray.origin"), vector("ray.direction"));
+    let (origin, direction) = (spell(origin), spell(direction));
+    R::statement(format_args!(
+        "return Entered({origin}, {direction}, {}, {});",
+        portal.root, portal.instance
+    ));
+}
+
+fn crossing() {
+    let corners = ["a", "b", "c"]
+        .map(|name| roll(vector(name) - vector("aim.origin"), Uint::wgsl("aim.major_axis")));
+    let found = cross_triangle(corners, vector("aim.shear"), Float::wgsl("reach"));
+    let (u, v) = (found.barycentric.x.to_bits(), found.barycentric.y.to_bits());
+    R::statement(format_args!(
+        "return Crossing({}, {}, vec2u({u}, {v}));",
+        found.hits, found.distance
+    ));
+}
+
+fn stops_ray(store: Store<'_, R>) {
+    let stops = match store.features.cutouts {
+        true => {
+            coverage::stops_ray(store, Mask::all(), read(|_| "hit".into()), Uint::wgsl("noise"))
+        }
+        false => Mask::all(),
+    };
+    R::statement(format_args!("return {stops};"));
+}
+
+fn keep_hit() {
+    write(read::<Hit<R>>(|_| "hit".into()), item(column::HITS, "index"));
+}
+
+fn deliver() {
+    only_if("hit.x == 0u", || {
+        let shadow: Shadow<R> = read(item(column::SHADOWS, "index"));
+        add_to_sample(shadow.ray.slot, shadow.radiance);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_variant_is_valid_wgsl_with_no_optional_capability() {
+        for bits in 0..8 {
+            let features = Features {
+                textures: bits & 1 > 0,
+                cutouts: bits & 2 > 0,
+                transmission: bits & 4 > 0,
+            };
+            let variant = Variant {
+                features,
+                instances: bits % 3 == 0,
+                pages: 1 + bits % 5,
+                page_quads: 1 << 23,
+                stack: 32,
+            };
+            for stage in Stage::ALL {
+                let text = source(variant, stage);
+                let module = naga::front::wgsl::parse_str(&text)
+                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&text)));
+                let mut validator =
+                    naga::valid::Validator::new(Default::default(), Default::default());
+                validator
+                    .validate(&module)
+                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&text)));
+            }
+        }
+    }
+}

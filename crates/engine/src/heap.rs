@@ -1,0 +1,200 @@
+//! The one arena of packed data, which notes the ranges that were written.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use raywright_lanes::{Quad, Scalar, Value, pack};
+
+/// Blocks are whole cache lines, so that the CPU's tree nodes load aligned.
+const LINE_QUADS: u32 = 4;
+
+/// Kept free at the start: address 0 means "none", and idle lanes load from it.
+const RESERVED_QUADS: u32 = 64;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([Quad; LINE_QUADS as usize]);
+
+/// A run of quads. It is not `Copy`, so that it is freed once.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Block {
+    address: u32,
+    quads: u32,
+}
+
+impl Block {
+    /// The address of the first quad, or 0 for the empty block.
+    pub fn address(&self) -> u32 {
+        self.address
+    }
+}
+
+/// Quads, sub-allocated best fit. Replacing a block moves only its own bytes.
+pub struct Heap {
+    lines: Vec<Line>,
+    gaps_by_address: BTreeMap<u32, u32>,
+    gaps_by_size: BTreeSet<(u32, u32)>,
+    dirty: Vec<Range<u32>>,
+}
+
+impl Heap {
+    /// The top bit of an address is a flag in the trees.
+    pub const MAX_QUADS: u64 = 1 << 31;
+
+    pub fn new() -> Self {
+        Self {
+            lines: vec![Line::zeroed(); (RESERVED_QUADS / LINE_QUADS) as usize],
+            gaps_by_address: BTreeMap::new(),
+            gaps_by_size: BTreeSet::new(),
+            dirty: Vec::new(),
+        }
+    }
+
+    pub fn quads(&self) -> &[Quad] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
+    /// A block whose contents are unspecified. Panics beyond [`Self::MAX_QUADS`], which a commit
+    /// rules out beforehand.
+    pub fn allocate(&mut self, quads: usize) -> Block {
+        if quads == 0 {
+            return Block::default();
+        }
+        let end = self.quads().len();
+        assert!(((end + quads) as u64) < Self::MAX_QUADS, "the heap is full");
+        let quads = (quads as u32).next_multiple_of(LINE_QUADS);
+        let Some(&(size, address)) = self.gaps_by_size.range((quads, 0)..).next() else {
+            self.lines.resize((end + quads as usize) / LINE_QUADS as usize, Line::zeroed());
+            return Block { address: end as u32, quads };
+        };
+        self.close_gap(address, size);
+        self.open_gap(address + quads, size - quads);
+        Block { address, quads }
+    }
+
+    pub fn free(&mut self, Block { mut address, mut quads }: Block) {
+        if let Some(&size) = self.gaps_by_address.get(&(address + quads)) {
+            self.close_gap(address + quads, size);
+            quads += size;
+        }
+        if let Some((&before, &size)) = self.gaps_by_address.range(..address).next_back()
+            && before + size == address
+        {
+            self.close_gap(before, size);
+            (address, quads) = (before, quads + size);
+        }
+        if (address + quads) as usize == self.quads().len() {
+            self.lines.truncate((address / LINE_QUADS) as usize);
+        } else {
+            self.open_gap(address, quads);
+        }
+    }
+
+    /// A new block that holds `quads`.
+    pub fn insert(&mut self, quads: &[Quad]) -> Block {
+        let block = self.allocate(quads.len());
+        self.write(block.address, quads);
+        block
+    }
+
+    /// A new block that holds `words`.
+    pub fn insert_words(&mut self, words: &[u32]) -> Block {
+        let block = self.allocate(words.len().div_ceil(4));
+        self.edit(block.address, words.len().div_ceil(4)).as_flattened_mut()[..words.len()]
+            .copy_from_slice(words);
+        block
+    }
+
+    /// Makes `block` hold `quads`, wherever they fit.
+    pub fn replace(&mut self, block: &mut Block, quads: &[Quad]) {
+        self.free(std::mem::take(block));
+        *block = self.insert(quads);
+    }
+
+    pub fn write(&mut self, address: u32, quads: &[Quad]) {
+        self.edit(address, quads.len()).copy_from_slice(quads);
+    }
+
+    pub fn write_value(&mut self, address: u32, value: impl Value<Scalar>) {
+        let mut quads = Vec::new();
+        pack(value, &mut quads);
+        self.write(address, &quads);
+    }
+
+    /// Borrows quads to change them.
+    pub fn edit(&mut self, address: u32, quads: usize) -> &mut [Quad] {
+        let end = address + quads as u32;
+        match self.dirty.last_mut() {
+            Some(last)
+                if (last.start..=last.end.next_multiple_of(LINE_QUADS)).contains(&address) =>
+            {
+                last.end = last.end.max(end);
+            }
+            _ => self.dirty.push(address..end),
+        }
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[address as usize..end as usize]
+    }
+
+    /// The ranges written since the last call: sorted, apart from each other, and inside the heap.
+    pub fn take_dirty(&mut self) -> Vec<Range<u32>> {
+        let (mut ranges, size) = (std::mem::take(&mut self.dirty), self.quads().len() as u32);
+        ranges.retain_mut(|range| {
+            range.end = range.end.min(size);
+            range.start < range.end
+        });
+        ranges.sort_unstable_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        ranges
+    }
+
+    fn open_gap(&mut self, address: u32, size: u32) {
+        if size > 0 {
+            self.gaps_by_address.insert(address, size);
+            self.gaps_by_size.insert((size, address));
+        }
+    }
+
+    fn close_gap(&mut self, address: u32, size: u32) {
+        self.gaps_by_address.remove(&address);
+        self.gaps_by_size.remove(&(size, address));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn freed_neighbours_join_and_are_reused() {
+        let mut heap = Heap::new();
+        let [a, b, c, last] = [8, 4, 12, 4].map(|quads| heap.allocate(quads));
+        let (start, size) = (a.address(), heap.quads().len());
+        [a, c, b].into_iter().for_each(|block| heap.free(block));
+        let joined = heap.allocate(24);
+        assert_eq!((joined.address(), heap.quads().len()), (start, size));
+        heap.free(joined);
+        heap.free(last);
+        assert_eq!(heap.quads().len(), RESERVED_QUADS as usize);
+    }
+
+    #[test]
+    fn dirty_ranges_cover_just_what_was_written() {
+        let mut heap = Heap::new();
+        let start = heap.allocate(100).address();
+        for (offset, quads) in [(50, 10), (0, 4), (55, 10), (90, 1)] {
+            heap.write(start + offset, &vec![[1; 4]; quads]);
+        }
+        assert_eq!(
+            heap.take_dirty(),
+            [0..4, 50..65, 90..91].map(|r| start + r.start..start + r.end)
+        );
+        assert_eq!(heap.take_dirty(), []);
+    }
+}

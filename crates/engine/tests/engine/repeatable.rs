@@ -1,0 +1,59 @@
+//! A seed and a sample count decide every bit.
+
+use std::time::Duration;
+
+use glam::Vec3;
+use raywright::scene::{AlphaMode, Environment, Material, Scene, demo, shapes};
+use raywright::{Device, DeviceChoice, Engine, RenderSettings};
+
+use crate::fixture::*;
+
+/// It draws on every source of randomness.
+fn scene() -> Scene {
+    let veil = Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, ..Material::default() };
+    let mut scene = demo::cornell_with(
+        shapes::sphere(2),
+        [veil, Material::glass(1.5, 0.2)],
+        0.5,
+        Vec3::splat(9.0),
+    );
+    scene.set_environment(Some(Environment::studio()));
+    scene
+}
+
+#[test]
+fn threads_and_batches_change_no_bit() {
+    let (scene, settings) = (scene(), RenderSettings::new(37, 23).with_seed(5));
+    for choice in std::iter::once(DeviceChoice::Cpu).chain(adapter()) {
+        let [one, many] = [1, 5].map(|threads| Device::open(&choice, Some(threads)).unwrap());
+        let expected = shoot(&one, &scene, settings, 27);
+        let mut render = Engine::new(many, &scene).unwrap().render(settings).unwrap();
+        render.refine(Duration::ZERO).unwrap();
+        for samples in [2, 5, 6, 23, 27] {
+            render.converge(samples).unwrap();
+        }
+        assert_eq!(render.read_pixels().unwrap(), expected, "{choice:?}");
+    }
+}
+
+#[test]
+fn every_pixel_depends_on_the_seed() {
+    for device in devices() {
+        let engine = Engine::new(device, &scene()).unwrap();
+        let [a, b] = [0, 1].map(|seed| picture(&engine, sharp(16, 16).with_seed(seed), 4));
+        assert!(colors(&a).zip(colors(&b)).all(|(a, b)| a != b));
+    }
+}
+
+#[test]
+fn passing_a_blended_surface_depends_on_the_seed() {
+    let mut scene = stage(1.0);
+    let veil =
+        Material { alpha_mode: AlphaMode::Blend, opacity: 0.5, ..Material::matte(Vec3::ZERO) };
+    place(&mut scene, card(), veil);
+    for device in devices() {
+        let [a, b] = [0, 1].map(|seed| shoot(&device, &scene, sharp(32, 32).with_seed(seed), 1));
+        let differing = colors(&a).zip(colors(&b)).filter(|(a, b)| a != b).count();
+        assert!((440..584).contains(&differing), "{differing} of 1024");
+    }
+}

@@ -1,0 +1,99 @@
+//! The environment, emitting triangles and their tree, against their densities.
+
+use glam::Vec3;
+use raywright_kernel::light::emitter::{Emitter, solid_angle_pdf};
+use raywright_kernel::light::environment::{self, Environment};
+use raywright_kernel::light::tree::{self, Receiver};
+use raywright_lanes::{Float, Memory, Scalar, Uint, Value};
+
+use crate::chi_square::{SAMPLES, counts_fit, fits_sphere};
+use crate::{Random, all, lanes, store};
+
+fn emitter(corner: Vec3, first: Vec3, second: Vec3, index: u32) -> Emitter<Scalar> {
+    Emitter {
+        corner: lanes(corner),
+        edges: (lanes(first), lanes(second)),
+        normal: lanes(first.cross(second).normalize()),
+        radiance: lanes(Vec3::splat(1.0 + (index % 7) as f32)),
+        area: Float::of(first.cross(second).length() / 2.0),
+        triangle: Uint::of(index),
+        ..Emitter::zero()
+    }
+}
+
+#[test]
+fn environments_of_any_size_follow_their_density() {
+    for (width, height) in [(64, 32), (37, 19), (3, 1)] {
+        let texel = |i: u32| Vec3::splat(((i * i + 3 * i) % 11).pow(3) as f32);
+        let packed =
+            environment::build(width as usize, &Vec::from_iter((0..width * height).map(texel)));
+        assert!(packed.worth_sampling);
+        let memory = Memory::<Scalar>(&packed.quads);
+        let (address, width, height) = (Uint::of(0), Uint::of(width), Uint::of(height));
+        let light = Environment { address, width, height };
+        let density = |direction| light.evaluate(memory, all(), lanes(direction)).1.get();
+        let mut disagreements = 0;
+        let sample = |random: &mut Random| {
+            let sample = light.sample(memory, all(), random.point());
+            let direction = sample.direction.get();
+            disagreements +=
+                usize::from((sample.pdf.get() / density(direction) - 1.0).abs() > 1e-3);
+            Some(direction)
+        };
+        assert!(fits_sphere(sample, density), "{} across", width.get());
+        // Rounding can put a direction on the other side of a texel's edge.
+        assert!(disagreements < SAMPLES / 2000, "{disagreements}");
+    }
+}
+
+#[test]
+fn a_triangle_follows_its_density() {
+    let (corner, first, second) =
+        (Vec3::new(-1.0, -0.7, 0.8), Vec3::new(0.3, 2.0, 0.1), Vec3::new(2.2, 0.4, 0.0));
+    let (light, normal) = (emitter(corner, first, second, 0), first.cross(second).normalize());
+    let sample = |random: &mut Random| {
+        Some(light.sample(store(&[]), all(), lanes(Vec3::ZERO), random.point()).direction.get())
+    };
+    let density = |direction: Vec3| {
+        let solved = glam::Mat3::from_cols(-first, -second, direction).inverse() * corner;
+        let (distance, cosine) = (Float::of(solved.z), Float::of(direction.dot(normal)));
+        let inside = solved.min_element() > 0.0 && solved.x + solved.y < 1.0;
+        if inside { solid_angle_pdf(light.area, distance, cosine).get() } else { 0.0 }
+    };
+    assert!(fits_sphere(sample, density));
+}
+
+#[test]
+fn the_tree_picks_by_its_probabilities_and_skips_no_light_that_shines() {
+    let mut random = Random(7);
+    let mut vector = || Vec3::from_array([(); 3].map(|()| 2.0 * random.number().get() - 1.0));
+    let emitters: Vec<_> =
+        (0..300).map(|i| emitter(8.0 * vector(), vector(), vector(), i)).collect();
+    let built = tree::build(&emitters);
+    let (memory, root) = (Memory::<Scalar>(&built.quads), Uint::of(0));
+    for (position, normal) in
+        [(Vec3::ZERO, Vec3::Y), (Vec3::X * 30.0, -Vec3::X), (Vec3::ONE, Vec3::ZERO)]
+    {
+        let receiver = Receiver { position: lanes(position), normal: lanes(normal) };
+        let chance =
+            |&trail| tree::probability(memory, all(), root, receiver, Uint::of(trail)).get();
+        let chances: Vec<f32> = built.trails.iter().map(chance).collect();
+        let mut counts = vec![0.0; emitters.len()];
+        for _ in 0..SAMPLES {
+            let pick = tree::pick(memory, all(), root, receiver, random.number(), random.bits());
+            if pick.probability.get() > 0.0 {
+                let index =
+                    memory.load::<Emitter<Scalar>>(all(), pick.emitter).triangle.get() as usize;
+                assert!((pick.probability.get() / chances[index] - 1.0).abs() < 1e-5);
+                counts[index] += 1.0;
+            }
+        }
+        let expected: Vec<_> = chances.iter().map(|&c| f64::from(c) * SAMPLES as f64).collect();
+        assert!(counts_fit(&counts, &expected));
+        for (emitter, chance) in emitters.iter().zip(chances) {
+            let toward = emitter.corner.get() - position;
+            let shines = toward.dot(normal) >= 0.0 && toward.dot(emitter.normal.get()) < 0.0;
+            assert!(chance > 0.0 || !shines);
+        }
+    }
+}
