@@ -84,6 +84,7 @@ macro_rules! vector {
         #[kernel]
         impl<L: Lanes> ops::Div<Float<L>> for $type<L> {
             type Output = Self;
+            #[expect(clippy::suspicious_arithmetic_impl, reason = "one division serves all")]
             fn div(self, divisor: Float<L>) -> Self {
                 let inverse = 1.0 / divisor;
                 self.map(|a| a * inverse)

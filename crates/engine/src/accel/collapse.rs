@@ -66,7 +66,7 @@ struct Costs {
 pub fn collapse(binary: &Bvh2, shape: Shape) -> WideTree {
     let choices = choose(binary, shape);
     let first_child = |node: usize| binary.nodes[node].first_index as usize;
-    let mut tree = WideTree { nodes: vec![0..0], ..WideTree::default() };
+    let mut tree = WideTree { nodes: vec![Range::default()], ..WideTree::default() };
     let (mut pending, mut pieces, mut below) = (vec![(0, 0, 1)], Vec::new(), Vec::new());
     while let Some((index, source, depth)) = pending.pop() {
         tree.depth = tree.depth.max(depth);

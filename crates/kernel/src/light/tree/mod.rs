@@ -68,14 +68,17 @@ impl<L: Lanes> Cluster<L> {
     }
 }
 
-/// A node's two children, and the probability of each: both 0 if neither can give light.
+/// A child, and the probability of taking it.
+type Branch<L> = (Uint<L>, Float<L>);
+
+/// A node's two children. Both probabilities are 0 if neither can give light.
 #[kernel(call)]
 fn fork<L: Lanes>(
     memory: Memory<'_, L>,
     active: Mask<L>,
     node: Uint<L>,
     receiver: Receiver<L>,
-) -> ((Uint<L>, Float<L>), (Uint<L>, Float<L>)) {
+) -> (Branch<L>, Branch<L>) {
     let (first, second): (Cluster<L>, Cluster<L>) = memory.load(active, node);
     let (a, b) = (first.importance(receiver), second.importance(receiver));
     let lit = (a + b).gt(TINY);
