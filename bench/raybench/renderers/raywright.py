@@ -8,21 +8,26 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from ..cases import gltf_read
 from ..cases.case import Case
 from ..cases.model import Json
-from .renderer import SEEDS, Job, RenderError, UnavailableError, execute, picture
+from .edits import REPEATS
+from .renderer import SEEDS, Job, RenderError, execute, picture
 
 PROJECT = Path(__file__).resolve().parents[3]
 
 
 @cache
-def _build() -> Path | None:
+def _build(package: str) -> Path:
     """Asks cargo where the binary is, since its target folder can be configured."""
-    command = ["cargo", "build", "--release", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--release", "-p", package]
+    command.append("--message-format=json-render-diagnostics")
     build = subprocess.run(command, cwd=PROJECT, stdout=subprocess.PIPE, text=True)
     messages = [json.loads(line) for line in build.stdout.splitlines() if line.startswith("{")]
     built = [Path(message["executable"]) for message in messages if message.get("executable")]
-    return next((path for path in built if path.stem == "raywright" and not build.returncode), None)
+    if build.returncode or not built:
+        raise RenderError(f"`cargo build --release -p {package}` failed")
+    return built[-1]
 
 
 class Raywright:
@@ -37,15 +42,32 @@ class Raywright:
 
     def run(self, case: Case, job: Job, setting: str, out: Path) -> Json:
         if job.edit:
-            raise UnavailableError("not measured")
+            return self.time_edits(case, job, out)
         first, second = (self.render(case, job, seed, picture(out, seed)) for seed in SEEDS)
         return {**second, "first_run": first}
 
+    def time_edits(self, case: Case, job: Job, out: Path) -> Json:
+        """Runs `raywright-bench`, which is expected beside a given binary."""
+        name = "raywright-bench"
+        binary = self.binary.with_name(name) if self.binary else _build(name)
+        node, material = gltf_read.read(case.glb).edit_targets()
+        flags = {
+            "--device": job.device,
+            "--size": job.width,
+            "--bounces": case.bounces,
+            "--repeats": REPEATS,
+            "--node": node.name,
+            "--material": material.name,
+            **({"--env": case.env} if case.env else {}),
+        }
+        arguments = [part for flag in flags.items() for part in flag]
+        execute([binary, "case", case.glb, "--json", *arguments], log := out / "edits.log")
+        report: Json = json.loads(log.read_text().splitlines()[-1])
+        return report
+
     def render(self, case: Case, job: Job, seed: int, out: Path) -> Json:
         """Renders one picture and returns its statistics."""
-        binary = self.binary or _build()
-        if binary is None:
-            raise RenderError("`cargo build --release` made no raywright binary")
+        binary = self.binary or _build("raywright-cli")
         stats_file = out.with_suffix(".json")
         flags = {
             "-o": out,

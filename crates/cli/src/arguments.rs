@@ -1,10 +1,12 @@
 //! The command line.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
-use raywright::{DeviceChoice, PixelFilter, Render, RenderSettings};
+use raywright::{
+    BuildQuality, DeviceChoice, Goal, PixelFilter, Render, RenderSettings, SamplingPattern,
+};
 
 /// Path-traced pictures of glTF scenes, on the CPU or the GPU.
 #[derive(Parser)]
@@ -26,9 +28,30 @@ pub struct RenderArguments {
     /// Pixels across and down
     #[arg(long, value_name = "WxH", default_value = "600x600", value_parser = size)]
     pub size: (u32, u32),
-    /// Samples for each pixel
-    #[arg(long, value_name = "N", default_value_t = 256, value_parser = value_parser!(u32).range(1..=i64::from(Render::MAX_SAMPLES)))]
-    pub spp: u32,
+    /// Samples for each pixel; with --time-limit or --noise, the most [default: 256; with --time-limit no limit; with --noise 16384]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Render::MAX_SAMPLES)))]
+    pub spp: Option<u32>,
+    /// The index of the first sample, so that renders of other ranges can be averaged with this one
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub sample_offset: u32,
+    /// Stop sampling after this time: seconds, or such as 500ms, 2m or 1h30m
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub time_limit: Option<Duration>,
+    /// Stop each pixel at this relative error, such as 0.02; slightly biased
+    #[arg(long, value_name = "ERROR")]
+    pub noise: Option<f32>,
+    /// The most that one sample counts; hides fireflies, and darkens [default: no clamp]
+    #[arg(long, value_name = "RADIANCE")]
+    pub clamp: Option<f32>,
+    /// Where random numbers come from
+    #[arg(long, value_enum, default_value_t = Pattern::Sobol)]
+    pub pattern: Pattern,
+    /// Light samples at each bounce, of which one is traced
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub light_candidates: u32,
+    /// How much time to spend on building trees
+    #[arg(long, value_enum, default_value_t = Bvh::Balanced)]
+    pub bvh: Bvh,
     /// The most scattering events on a path; 1 is direct light only
     #[arg(long, value_name = "N", default_value_t = RenderSettings::DEFAULT_BOUNCES)]
     pub bounces: u32,
@@ -45,7 +68,7 @@ pub struct RenderArguments {
     #[arg(long, value_enum, default_value_t = Denoiser::None)]
     pub denoise: Denoiser,
     /// auto takes a hardware GPU, else the CPU; a NAME is part of one from `raywright devices`
-    #[arg(long, value_name = "auto|cpu|gpu|NAME", default_value = "auto", value_parser = device)]
+    #[arg(long, value_name = "auto|cpu|gpu|NAME", default_value = "auto")]
     pub device: DeviceChoice,
     /// Threads that build the scene and, on the CPU, render [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -67,18 +90,66 @@ pub enum Denoiser {
     None,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Pattern {
+    Sobol,
+    Independent,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Bvh {
+    Fast,
+    Balanced,
+    Best,
+}
+
 impl RenderArguments {
+    pub fn goal(&self) -> Goal {
+        let usual = match (self.time_limit, self.noise) {
+            (Some(_), _) => Render::MAX_SAMPLES,
+            (None, Some(_)) => 16_384,
+            (None, None) => 256,
+        };
+        let mut goal = Goal::from(self.spp.unwrap_or(usual));
+        (goal.time_limit, goal.noise) = (self.time_limit, self.noise);
+        goal
+    }
+
+    pub fn quality(&self) -> BuildQuality {
+        match self.bvh {
+            Bvh::Fast => BuildQuality::Fast,
+            Bvh::Balanced => BuildQuality::Balanced,
+            Bvh::Best => BuildQuality::Best,
+        }
+    }
+
     pub fn settings(&self) -> RenderSettings {
         let filter = match self.filter {
             Filter::Box => PixelFilter::Box,
             Filter::Gaussian => PixelFilter::Gaussian,
             Filter::BlackmanHarris => PixelFilter::BlackmanHarris,
         };
-        RenderSettings::new(self.size.0, self.size.1)
+        let pattern = match self.pattern {
+            Pattern::Sobol => SamplingPattern::Sobol,
+            Pattern::Independent => SamplingPattern::Independent,
+        };
+        let mut settings = RenderSettings::new(self.size.0, self.size.1)
             .with_bounces(self.bounces)
             .with_seed(self.seed)
             .with_filter(filter)
+            .with_sample_offset(self.sample_offset)
+            .with_pattern(pattern)
+            .with_light_candidates(self.light_candidates);
+        settings.clamp = self.clamp;
+        settings
     }
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .or_else(|| humantime::parse_duration(text).ok())
+        .ok_or("expected seconds, or a time such as 500ms or 2m")
 }
 
 fn size(text: &str) -> Result<(u32, u32), &'static str> {
@@ -86,13 +157,4 @@ fn size(text: &str) -> Result<(u32, u32), &'static str> {
     let parsed =
         sides.and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
     parsed.ok_or("expected a width and a height, such as 1280x720")
-}
-
-fn device(text: &str) -> Result<DeviceChoice, Infallible> {
-    Ok(match text.to_lowercase().as_str() {
-        "auto" => DeviceChoice::Auto,
-        "cpu" => DeviceChoice::Cpu,
-        "gpu" => DeviceChoice::Gpu,
-        _ => DeviceChoice::Named(text.into()),
-    })
 }

@@ -1,5 +1,7 @@
 //! The files that a render writes, checked before it starts.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use raywright::Picture;
 use raywright_io::{OutputFile, PictureFormat, encode_exr, encode_jpeg, encode_png};
@@ -13,6 +15,8 @@ pub struct Stats {
     pub device: String,
     pub backend: &'static str,
     pub spp: u32,
+    pub mean_spp: f64,
+    pub stopped_by: &'static str,
     pub load_s: f64,
     pub build_s: f64,
     pub compile_s: f64,
@@ -20,41 +24,55 @@ pub struct Stats {
     pub total_s: f64,
 }
 
-pub struct PictureFile {
-    file: OutputFile,
+pub struct Outputs {
+    picture: OutputFile,
     format: PictureFormat,
+    stats: Option<OutputFile>,
 }
 
-/// The picture's file and the statistics' file, if they can be written without harm.
-pub fn open(arguments: &RenderArguments) -> Result<(PictureFile, Option<OutputFile>)> {
-    let RenderArguments { scene, env, output, stats, size: (width, height), .. } = arguments;
-    let format = PictureFormat::from_path(output)?;
-    format.check_size(*width, *height)?;
-    let mut taken = Vec::new();
-    for (path, is_written) in
-        [(Some(scene), false), (env.as_ref(), false), (Some(output), true), (stats.as_ref(), true)]
-    {
-        let Some(path) = path else { continue };
-        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        ensure!(
-            !(is_written && taken.contains(&real)),
-            "{}: writing it would overwrite another file of this render",
-            path.display()
-        );
-        taken.push(real);
+impl Outputs {
+    /// Checks that the files can be written.
+    pub fn open(
+        RenderArguments { output, stats, size: (width, height), .. }: &RenderArguments,
+    ) -> Result<Self> {
+        let format = PictureFormat::from_path(output)?;
+        format.check_size(*width, *height)?;
+        let outputs = Self {
+            picture: OutputFile::create(output)?,
+            format,
+            stats: stats.as_deref().map(OutputFile::create).transpose()?,
+        };
+        let clashes = outputs.stats.as_ref().is_some_and(|stats| stats.replaces(output));
+        ensure!(!clashes, "{}: the statistics would overwrite this picture", output.display());
+        Ok(outputs)
     }
-    let picture = PictureFile { file: OutputFile::create(output)?, format };
-    Ok((picture, stats.as_deref().map(OutputFile::create).transpose()?))
-}
 
-impl PictureFile {
-    pub fn write(self, picture: &Picture) -> Result<()> {
+    /// Checks that none of them is one of `inputs`.
+    pub fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
+        for input in inputs {
+            let is_harmed =
+                std::iter::once(&self.picture).chain(&self.stats).any(|file| file.replaces(input));
+            ensure!(
+                !is_harmed,
+                "{}: an output would overwrite this file, which the scene uses",
+                input.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// `stats` is called once the picture is written.
+    pub fn write(self, picture: &Picture, stats: impl FnOnce() -> Stats) -> Result<()> {
         let (width, height) = (picture.width(), picture.height());
         let bytes = match self.format {
             PictureFormat::Exr => encode_exr(width, height, picture.pixels()),
             PictureFormat::Png => encode_png(width, height, &picture.to_srgb()),
             PictureFormat::Jpeg => encode_jpeg(width, height, &picture.to_srgb()),
         };
-        Ok(self.file.write(&bytes?)?)
+        self.picture.write(&bytes?)?;
+        if let Some(file) = self.stats {
+            file.write((serde_json::to_string_pretty(&stats())? + "\n").as_bytes())?;
+        }
+        Ok(())
     }
 }

@@ -1,32 +1,36 @@
 //! `raywright render`.
 
-use std::time::Instant;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use raywright::{Device, DeviceKind, Engine};
+use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Render, Stop};
 
 use crate::arguments::RenderArguments;
-use crate::output::{self, Stats};
+use crate::output::{Outputs, Stats};
 use crate::{say, source};
 
 pub fn run(arguments: &RenderArguments) -> Result<()> {
     let start = Instant::now();
-    let settings = arguments.settings();
-    settings.validate()?;
-    let (picture_file, stats_file) = output::open(arguments)?;
+    let (settings, goal) = (arguments.settings(), arguments.goal());
+    settings.validate().and(goal.validate())?;
+    let outputs = Outputs::open(arguments)?;
+    let mut options = DeviceOptions::default();
+    options.threads = arguments.threads;
 
     // A GPU's driver takes about as long to start as a model takes to load.
     let (loaded, load_time, device) = std::thread::scope(|scope| {
-        let device = scope.spawn(|| Device::open(&arguments.device, arguments.threads));
+        let device = scope.spawn(|| Device::open_with(&arguments.device, &options));
         let loading = Instant::now();
         (source::load(&arguments.scene, arguments.env.as_deref()), loading.elapsed(), device.join())
     });
-    let (scene, notes) = loaded?;
+    let source::Source { scene, notes, files } = loaded?;
+    outputs.spare(&files)?;
     let device = device.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    let engine = Engine::new(device, &scene)?;
+    let engine = Engine::with_quality(device, &scene, arguments.quality())?;
     drop(scene);
-    let (info, update) = (engine.device().info(), engine.last_update());
+    let info = engine.device().info();
 
     let sampling = Instant::now();
     let mut render = engine.render(settings)?;
@@ -35,28 +39,51 @@ pub fn run(arguments: &RenderArguments) -> Result<()> {
         DeviceKind::Cpu => format!("rendering on {info}, threads: {}", engine.device().threads()),
         _ => format!("rendering on {info}"),
     });
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} samples, {eta} left")?;
-    let bar = ProgressBar::new(arguments.spp.into()).with_style(style);
-    bar.tick();
-    render.converge_with(arguments.spp, |samples| bar.set_position(samples.into()))?;
+    let compiling = Instant::now();
+    render.wait_for_shaders()?;
+    let compile_time = compiling.elapsed();
+    let stop = converge(&mut render, goal)?;
     let picture = render.read_pixels()?;
-    let render_time = sampling.elapsed();
-    bar.finish_and_clear();
-    picture_file.write(&picture)?;
+    let render_time = sampling.elapsed().saturating_sub(compile_time);
 
-    let stats = Stats {
+    outputs.write(&picture, || Stats {
         device: info.name.clone(),
         backend: if info.kind == DeviceKind::Cpu { "cpu" } else { "gpu" },
         spp: picture.samples(),
+        mean_spp: render.status().mean_samples,
+        stopped_by: match stop {
+            Stop::Samples => "samples",
+            Stop::Time => "time",
+            Stop::Noise => "noise",
+            Stop::Cancelled => "cancelled",
+        },
         load_s: load_time.as_secs_f64(),
-        build_s: update.build_time.as_secs_f64(),
-        compile_s: update.compile_time.as_secs_f64(),
+        build_s: engine.last_update().time.as_secs_f64(),
+        compile_s: compile_time.as_secs_f64(),
         render_s: render_time.as_secs_f64(),
         total_s: start.elapsed().as_secs_f64(),
-    };
-    if let Some(file) = stats_file {
-        file.write((serde_json::to_string_pretty(&stats)? + "\n").as_bytes())?;
-    }
-    say(&format!("wrote {} in {:.1} s", arguments.output.display(), stats.total_s));
+    })?;
+    let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
+    say(&format!("wrote {path} with {} samples in {seconds:.1} s", picture.samples()));
     Ok(())
+}
+
+/// Renders behind a progress bar.
+fn converge(render: &mut Render, goal: Goal) -> Result<Stop> {
+    const TICKS: f64 = 1e4;
+    let template = if goal.noise.is_some() {
+        "{spinner} {msg} samples, {elapsed}"
+    } else {
+        "{wide_bar} {msg} samples, {eta} left"
+    };
+    let bar = ProgressBar::new(TICKS as u64).with_style(ProgressStyle::with_template(template)?);
+    let stop = render.converge_with(goal, |status| {
+        let by_time = bar.elapsed().div_duration_f64(goal.time_limit.unwrap_or(Duration::MAX));
+        let by_samples = (f64::from(status.samples) + status.partial) / f64::from(goal.samples);
+        bar.set_position((by_samples.max(by_time) * TICKS) as u64);
+        bar.set_message(status.samples.to_string());
+        ControlFlow::Continue(())
+    });
+    bar.finish_and_clear();
+    Ok(stop?)
 }

@@ -21,6 +21,10 @@ impl Folder {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("bare.gltf"), BARE_MODEL).unwrap();
         fs::write(folder.path().join("broken.gltf"), &BARE_MODEL[..90]).unwrap();
+        let material = r#""material": 0}]}], "images": [{"uri": "old.png"}], "textures": [{"source": 0}],
+            "materials": [{"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}],"#;
+        let textured = BARE_MODEL.replace("0}}]}],", &format!("0}}, {material}"));
+        fs::write(folder.path().join("textured.gltf"), textured).unwrap();
         Self(folder)
     }
 
@@ -82,8 +86,34 @@ fn the_seed_decides_the_file_and_the_threads_do_not() {
         folder.read("a.exr")
     };
     assert_eq!(file("--threads 1"), file("--threads 3"));
-    for other in ["--seed 1", "--bounces 1", "--filter gaussian"] {
+    for other in [
+        "--seed 1",
+        "--bounces 1",
+        "--filter gaussian",
+        "--sample-offset 2",
+        "--clamp 1",
+        "--pattern independent",
+        "--light-candidates 2",
+    ] {
         assert_ne!(file("--seed 0"), file(other), "{other}");
+    }
+}
+
+#[test]
+fn time_and_noise_stop_a_render_and_the_statistics_say_so() {
+    let folder = Folder::new();
+    for (flags, reason, samples) in [
+        ("--time-limit 0", "time", 1),
+        ("--noise 9", "noise", 32),
+        ("--time-limit 1h --spp 3", "samples", 3),
+    ] {
+        folder
+            .run(&format!(
+                "render demo:cornell -o a.png --size 8x8 --bvh best --stats s.json {flags}"
+            ))
+            .unwrap();
+        let stats: Value = serde_json::from_slice(&folder.read("s.json")).unwrap();
+        assert_eq!((&stats["stopped_by"], &stats["spp"]), (&reason.into(), &samples.into()));
     }
 }
 
@@ -113,6 +143,11 @@ fn a_mistake_gets_one_line_before_any_work_and_harms_no_file() {
         ("bare.gltf -o nowhere/a.png", "nowhere"),
         ("bare.gltf -o old.png --stats nowhere/s.json", "nowhere"),
         ("bare.gltf -o old.png --stats bare.gltf", "overwrite"),
+        ("bare.gltf -o new.png --stats ./new.png", "overwrite"),
+        ("textured.gltf -o old.png", "overwrite"),
+        ("bare.gltf -o old.png --noise 0", "noise"),
+        ("bare.gltf -o old.png --clamp nan", "clamp"),
+        ("bare.gltf -o old.png --time-limit soon", "seconds"),
         ("bare.gltf -o old.png --size 0x4", "width"),
         ("bare.gltf -o old.png --size big", "1280x720"),
         ("bare.gltf -o old.png --spp 0", "--spp"),
@@ -129,7 +164,7 @@ fn a_mistake_gets_one_line_before_any_work_and_harms_no_file() {
         assert_eq!(said.lines().count(), 1, "{said}");
     }
     assert_eq!(folder.read("old.png"), b"precious");
-    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
 }
 
 #[test]

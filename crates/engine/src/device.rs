@@ -1,8 +1,11 @@
 //! Finding and opening what renders. A device that was asked for is never swapped for another.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use etcetera::BaseStrategy;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use raywright_lanes::Isa;
 
@@ -25,6 +28,74 @@ pub enum DeviceChoice {
     /// The first of [`Device::list`] whose name contains this, in any letter case. Software
     /// adapters and narrower SIMD instructions are only ever used by name.
     Named(String),
+}
+
+/// Reads `auto`, `cpu` or `gpu` in any letter case, and anything else as a name.
+impl std::str::FromStr for DeviceChoice {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text.to_lowercase().as_str() {
+            "auto" => Self::Auto,
+            "cpu" => Self::Cpu,
+            "gpu" => Self::Gpu,
+            _ => Self::Named(text.into()),
+        })
+    }
+}
+
+/// How to open a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceOptions {
+    /// The threads that build scenes and, on the CPU, render. By default one for each core.
+    pub threads: Option<usize>,
+    /// The folder for compiled shaders. By default `RAYWRIGHT_CACHE`, or none if that is empty, or else
+    /// `raywright` in the user's cache folder.
+    pub shader_cache: Option<PathBuf>,
+    /// The most bytes of GPU memory that scenes, pictures and queues may take together.
+    pub memory_budget: Option<u64>,
+    /// Keeps a GPU to WebGPU's default limits, and to buffers of so many bytes, to show how a scene
+    /// fares on a weaker one.
+    pub buffer_bytes: Option<u64>,
+}
+
+impl Default for DeviceOptions {
+    fn default() -> Self {
+        let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("raywright"));
+        let folder = std::env::var_os("RAYWRIGHT_CACHE").map(PathBuf::from).or_else(usual);
+        let shader_cache = folder.filter(|folder| !folder.as_os_str().is_empty());
+        Self { threads: None, shader_cache, memory_budget: None, buffer_bytes: None }
+    }
+}
+
+impl DeviceOptions {
+    fn pool(&self) -> Result<Arc<ThreadPool>, Error> {
+        check_range(
+            "the number of threads",
+            self.threads.unwrap_or(1) as u64,
+            1,
+            Device::MAX_THREADS as u64,
+        )?;
+        let most = wgpu::Limits::default().max_storage_buffer_binding_size;
+        check_range("the buffer size", self.buffer_bytes.unwrap_or(most), 1 << 16, most)?;
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0))
+            .thread_name(|i| format!("raywright-{i}"));
+        Ok(Arc::new(pool.build().map_err(Error::device)?))
+    }
+}
+
+/// The shaders that a device has compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShaderReport {
+    /// Sets of shaders, each for one combination of features.
+    pub variants: u32,
+    /// Those of them that were found in the cache on disk.
+    pub from_disk: u32,
+    /// The time that they took, on threads of their own.
+    pub time: Duration,
 }
 
 /// What sort of thing a device is.
@@ -64,7 +135,7 @@ pub struct Device {
 #[derive(Clone)]
 enum Processor {
     Cpu(Isa),
-    Gpu(gpu::Connection),
+    Gpu(Arc<gpu::Link>),
 }
 
 enum Candidate {
@@ -87,7 +158,7 @@ impl Candidate {
             Self::Cpu(isa) => {
                 DeviceInfo { name: format!("CPU ({})", isa.name()), kind: DeviceKind::Cpu }
             }
-            Self::Gpu(adapter) => gpu::describe(adapter),
+            Self::Gpu(adapter) => gpu::describe(&adapter.get_info()),
         }
     }
 
@@ -125,49 +196,63 @@ impl Device {
         Candidate::cpus().chain(Candidate::gpus()).map(|candidate| candidate.info()).collect()
     }
 
-    /// Opens a device. `threads` build scenes and, on the CPU, render; the default is one a core.
-    pub fn open(choice: &DeviceChoice, threads: Option<usize>) -> Result<Self, Error> {
-        Self::open_within(choice, threads, None)
+    /// Opens a device with the default options.
+    pub fn open(choice: &DeviceChoice) -> Result<Self, Error> {
+        Self::open_with(choice, &DeviceOptions::default())
     }
 
-    /// As [`open`](Self::open), but a GPU keeps to WebGPU's default limits, and to buffers of at most
-    /// `buffer_bytes`. This shows how a scene fares on a weaker GPU.
-    pub fn open_limited(
-        choice: &DeviceChoice,
-        threads: Option<usize>,
-        buffer_bytes: u64,
-    ) -> Result<Self, Error> {
-        let most = wgpu::Limits::default().max_storage_buffer_binding_size;
-        check_range("the buffer size", buffer_bytes, 1 << 16, most)?;
-        Self::open_within(choice, threads, Some(buffer_bytes))
-    }
-
-    fn open_within(
-        choice: &DeviceChoice,
-        threads: Option<usize>,
-        buffer_bytes: Option<u64>,
-    ) -> Result<Self, Error> {
-        check_range(
-            "the number of threads",
-            threads.unwrap_or(1) as u64,
-            1,
-            Self::MAX_THREADS as u64,
-        )?;
-        let candidate = Candidate::find(choice)?;
+    /// Opens a device. If a GPU is lost later, it is opened again and its engines' scenes are restored.
+    pub fn open_with(choice: &DeviceChoice, options: &DeviceOptions) -> Result<Self, Error> {
+        let (threads, candidate) = (options.pool()?, Candidate::find(choice)?);
         let processor = match &candidate {
             Candidate::Cpu(isa) => Processor::Cpu(*isa),
-            Candidate::Gpu(adapter) => {
-                Processor::Gpu(gpu::Connection::open(adapter, buffer_bytes)?)
-            }
+            Candidate::Gpu(adapter) => Processor::Gpu(Arc::new(gpu::Link::open(adapter, options)?)),
         };
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads.unwrap_or(0))
-            .thread_name(|i| format!("raywright-{i}"));
+        Ok(Self { info: candidate.info(), threads, processor })
+    }
+
+    /// Renders on an embedder's own device, which needs no more than WebGPU's default limits. Shaders
+    /// are cached on disk if it has `PIPELINE_CACHE`.
+    ///
+    /// Its callbacks are left alone. When it is lost, pass a new one to [`replace_wgpu`](Self::replace_wgpu).
+    pub fn from_wgpu(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        options: &DeviceOptions,
+    ) -> Result<Self, Error> {
+        let (info, threads) = (gpu::describe(&device.adapter_info()), options.pool()?);
         Ok(Self {
-            info: candidate.info(),
-            threads: Arc::new(pool.build().map_err(Error::device)?),
-            processor,
+            info,
+            threads,
+            processor: Processor::Gpu(Arc::new(gpu::Link::adopt(device, queue, options)?)),
         })
+    }
+
+    /// Moves every engine of this GPU to another wgpu device. Their renders start over.
+    pub fn replace_wgpu(&self, device: wgpu::Device, queue: wgpu::Queue) -> Result<(), Error> {
+        self.link().ok_or(Error::NotOnGpu)?.replace(device, queue)
+    }
+
+    /// The wgpu device and queue that it renders on at present.
+    pub fn wgpu(&self) -> Result<(wgpu::Device, wgpu::Queue), Error> {
+        let gpu = self.link().ok_or(Error::NotOnGpu)?.connection()?;
+        Ok((gpu.device.clone(), gpu.queue.clone()))
+    }
+
+    /// What has been compiled since it was opened, or last lost.
+    pub fn shaders(&self) -> ShaderReport {
+        self.link().map_or_else(ShaderReport::default, |link| link.last().compiler.report())
+    }
+
+    pub(crate) fn allocated(&self) -> u64 {
+        self.link().map_or(0, |link| link.last().allocated())
+    }
+
+    fn link(&self) -> Option<&Arc<gpu::Link>> {
+        match &self.processor {
+            Processor::Cpu(_) => None,
+            Processor::Gpu(link) => Some(link),
+        }
     }
 
     /// What was opened.
@@ -184,11 +269,11 @@ impl Device {
         &self.threads
     }
 
-    pub(crate) fn backend(&self) -> Result<Arc<dyn Backend>, Error> {
-        Ok(match &self.processor {
+    pub(crate) fn backend(&self) -> Arc<dyn Backend> {
+        match &self.processor {
             Processor::Cpu(isa) => Arc::new(Cpu::new(*isa, self.threads.clone())),
-            Processor::Gpu(connection) => Arc::new(Gpu::new(connection.clone())?),
-        })
+            Processor::Gpu(link) => Arc::new(Gpu::new(link.clone())),
+        }
     }
 }
 

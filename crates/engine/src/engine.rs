@@ -1,13 +1,13 @@
 //! The committed state of one scene on one device.
 
 use std::sync::{Arc, RwLock, RwLockReadGuard};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use raywright_scene::Scene;
+use raywright_scene::{Revision, Scene};
 
 use crate::backend::Backend;
 use crate::commit::Committed;
-use crate::{Device, Error, Render, RenderSettings};
+use crate::{BuildQuality, Device, Error, MemoryReport, Render, RenderSettings, UpdateReport};
 
 const NOT_POISONED: &str = "no earlier update panicked";
 
@@ -17,9 +17,10 @@ const NOT_POISONED: &str = "no earlier update panicked";
 /// order. Renders see the last committed state, and nothing newer.
 pub struct Engine {
     shared: Arc<Shared>,
+    quality: BuildQuality,
     last_update: UpdateReport,
-    /// Whether the device lacks part of the committed state, after a failure.
-    behind: bool,
+    /// The scene's moment, while nothing else is left to commit or to upload.
+    settled: Option<Revision>,
 }
 
 /// What an engine shares with its renders.
@@ -35,54 +36,50 @@ impl Shared {
     }
 }
 
-/// What a commit cost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct UpdateReport {
-    /// Time spent packing, building trees and uploading.
-    pub build_time: Duration,
-    /// Time spent compiling shaders.
-    pub compile_time: Duration,
-    /// Bytes of packed data that were written: on a GPU, sent to it.
-    pub uploaded_bytes: u64,
-}
-
 impl Engine {
     /// Commits `scene` to `device`.
     pub fn new(device: Device, scene: &Scene) -> Result<Self, Error> {
-        let backend = device.backend()?;
-        let committed = RwLock::new(Committed::new(backend.format()));
+        Self::with_quality(device, scene, BuildQuality::default())
+    }
+
+    /// Commits `scene` to `device`, with trees of this quality.
+    pub fn with_quality(
+        device: Device,
+        scene: &Scene,
+        quality: BuildQuality,
+    ) -> Result<Self, Error> {
+        let backend = device.backend();
+        let committed =
+            RwLock::new(Committed::new(backend.format(), quality, device.pool().clone()));
         let shared = Arc::new(Shared { device, backend, committed });
-        let mut engine = Self { shared, last_update: UpdateReport::default(), behind: true };
+        let mut engine =
+            Self { shared, quality, last_update: UpdateReport::default(), settled: None };
         engine.update(scene)?;
         Ok(engine)
     }
 
-    /// Commits the edits made to `scene` since the last update, and says whether there were any. If
-    /// so, each render starts over when it is next refined.
+    /// Commits the edits made to `scene` since the last update, and says whether they changed anything.
+    /// If so, each render starts over when it is next refined.
     ///
     /// Another scene than last time replaces the old one. An invalid scene changes nothing.
     pub fn update(&mut self, scene: &Scene) -> Result<bool, Error> {
-        let start = Instant::now();
-        let Shared { device, backend, committed } = &*self.shared;
-        let committed = &mut *committed.write().expect(NOT_POISONED);
-        let changed = !committed.is_current(scene);
-        if changed {
-            device.pool().install(|| committed.update(scene))?;
+        if self.settled == Some(scene.revision()) {
+            self.last_update = UpdateReport::default();
+            return Ok(false);
         }
-        self.last_update = UpdateReport::default();
-        if changed || self.behind {
-            self.behind = true;
-            let dirty = committed.heap.take_dirty();
-            let synced = device.pool().install(|| backend.sync(committed, &dirty))?;
-            self.behind = false;
-            self.last_update = UpdateReport {
-                build_time: start.elapsed().saturating_sub(synced.compile_time),
-                compile_time: synced.compile_time,
-                uploaded_bytes: synced.uploaded_bytes,
-            };
-        }
-        Ok(changed)
+        self.commit(scene, false)
+    }
+
+    /// Commits `scene` as a new engine would, and so to the same bits.
+    ///
+    /// Objects that were moved are flattened again, which makes a long render of them faster.
+    pub fn rebuild(&mut self, scene: &Scene) -> Result<(), Error> {
+        self.commit(scene, true).map(drop)
+    }
+
+    /// Has the next update build all trees again at this quality, if it is another.
+    pub fn set_quality(&mut self, quality: BuildQuality) {
+        (self.quality, self.settled) = (quality, None);
     }
 
     /// Starts a picture, with no samples yet. An engine can have any number of them.
@@ -95,8 +92,52 @@ impl Engine {
         &self.shared.device
     }
 
-    /// What the last successful [`new`](Self::new) or [`update`](Self::update) cost.
+    /// What the last successful commit cost.
     pub fn last_update(&self) -> UpdateReport {
         self.last_update
+    }
+
+    /// The memory that it holds.
+    pub fn memory(&self) -> MemoryReport {
+        let committed = self.shared.committed();
+        MemoryReport {
+            packed: 16 * committed.heap().quads().len() as u64,
+            idle: 16 * committed.heap().idle_quads() as u64,
+            index: committed.index_bytes() as u64,
+            device: self.device().allocated(),
+        }
+    }
+
+    fn commit(&mut self, scene: &Scene, afresh: bool) -> Result<bool, Error> {
+        let Shared { backend, committed, .. } = &*self.shared;
+        let (committed, start) = (&mut *committed.write().expect(NOT_POISONED), Instant::now());
+        let is_fresh = afresh || committed.is_of_another(scene);
+        let changed = if is_fresh {
+            committed.replace(scene, self.quality).map(|()| true)?
+        } else {
+            committed.update(scene, self.quality)?
+        };
+        self.settled = None;
+        let sync = |committed: &mut Committed, is_fresh: bool| {
+            let dirty = committed.shop.heap.take_dirty();
+            backend.sync(committed, &dirty, is_fresh)
+        };
+        let mut synced = sync(committed, is_fresh);
+        // What was removed may have left a gap, which only packing anew closes.
+        if matches!(synced, Err(Error::OutOfMemory { .. } | Error::TooLarge { .. }))
+            && 8 * committed.heap().idle_quads() > committed.heap().quads().len()
+        {
+            committed.replace(scene, self.quality)?;
+            synced = sync(committed, true);
+        }
+        let (trees, synced) = (std::mem::take(&mut committed.shop.work), synced?);
+        self.last_update = UpdateReport {
+            time: start.elapsed(),
+            uploaded_bytes: synced.uploaded_bytes,
+            trees,
+            compiles: synced.compiles,
+        };
+        self.settled = Some(scene.revision());
+        Ok(changed)
     }
 }

@@ -45,6 +45,32 @@ pub enum Error {
         /// What sets the limit.
         device: String,
     },
+    /// A setting that is a real number is out of range.
+    #[error("{name} is {value}, but must be {range}")]
+    Number {
+        /// The setting.
+        name: &'static str,
+        /// Its value.
+        value: f32,
+        /// The values that it can take.
+        range: &'static str,
+    },
+    /// The GPU, or the device's budget, has no room. The engine works again once the scene fits.
+    #[error("out of GPU memory: {what} needs {needed} bytes, and {in_use} are in use")]
+    OutOfMemory {
+        /// What was to be stored.
+        what: &'static str,
+        /// The bytes that it needs.
+        needed: u64,
+        /// The bytes that the device's engines hold.
+        in_use: u64,
+    },
+    /// The GPU was lost, and with it the samples. The next `refine` or `converge` starts over.
+    #[error("the device was lost: {0}")]
+    DeviceLost(String),
+    /// The call needs a GPU, and the device is the CPU.
+    #[error("this needs a GPU, and the device is the CPU")]
+    NotOnGpu,
     /// The device or the operating system failed.
     #[error("the device failed: {0}")]
     Device(String),
@@ -68,5 +94,14 @@ pub(crate) fn check_range(
         Ok(())
     } else {
         Err(Error::Setting { name, value, least, most })
+    }
+}
+
+/// Checks that a setting is finite and above 0.
+pub(crate) fn check_positive(name: &'static str, value: f32) -> Result<(), Error> {
+    if value > 0.0 && value.is_finite() {
+        Ok(())
+    } else {
+        Err(Error::Number { name, value, range: "finite and above 0" })
     }
 }

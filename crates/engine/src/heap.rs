@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use raywright_lanes::{Quad, Scalar, Value, pack};
+use raywright_lanes::{Quad, Scalar, Value, words};
 
 /// Blocks are whole cache lines, so that the CPU's tree nodes load aligned.
 const LINE_QUADS: u32 = 4;
@@ -27,6 +27,11 @@ impl Block {
     /// The address of the first quad, or 0 for the empty block.
     pub fn address(&self) -> u32 {
         self.address
+    }
+
+    /// Its addresses: at least as many as were asked for.
+    pub fn span(&self) -> Range<u32> {
+        self.address..self.address + self.quads
     }
 }
 
@@ -55,6 +60,16 @@ impl Heap {
         bytemuck::cast_slice(&self.lines)
     }
 
+    /// The quads between blocks.
+    pub fn idle_quads(&self) -> usize {
+        self.gaps_by_address.values().map(|&size| size as usize).sum()
+    }
+
+    /// Keeps room for an eighth more, so that the first edits after a build copy nothing.
+    pub fn keep_room(&mut self) {
+        self.lines.reserve_exact(self.lines.len() / 8);
+    }
+
     /// A block whose contents are unspecified. Panics beyond [`Self::MAX_QUADS`], which a commit
     /// rules out beforehand.
     pub fn allocate(&mut self, quads: usize) -> Block {
@@ -74,6 +89,9 @@ impl Heap {
     }
 
     pub fn free(&mut self, Block { mut address, mut quads }: Block) {
+        if quads == 0 {
+            return;
+        }
         if let Some(&size) = self.gaps_by_address.get(&(address + quads)) {
             self.close_gap(address + quads, size);
             quads += size;
@@ -86,6 +104,9 @@ impl Heap {
         }
         if (address + quads) as usize == self.quads().len() {
             self.lines.truncate((address / LINE_QUADS) as usize);
+            if self.lines.capacity() > 4 * self.lines.len() {
+                self.lines.shrink_to(2 * self.lines.len());
+            }
         } else {
             self.open_gap(address, quads);
         }
@@ -95,14 +116,6 @@ impl Heap {
     pub fn insert(&mut self, quads: &[Quad]) -> Block {
         let block = self.allocate(quads.len());
         self.write(block.address, quads);
-        block
-    }
-
-    /// A new block that holds `words`.
-    pub fn insert_words(&mut self, words: &[u32]) -> Block {
-        let block = self.allocate(words.len().div_ceil(4));
-        self.edit(block.address, words.len().div_ceil(4)).as_flattened_mut()[..words.len()]
-            .copy_from_slice(words);
         block
     }
 
@@ -116,42 +129,41 @@ impl Heap {
         self.edit(address, quads.len()).copy_from_slice(quads);
     }
 
-    pub fn write_value(&mut self, address: u32, value: impl Value<Scalar>) {
-        let mut quads = Vec::new();
-        pack(value, &mut quads);
-        self.write(address, &quads);
+    pub fn write_value<T: Value<Scalar>>(&mut self, address: u32, value: T) {
+        self.write(address, &words::<T, 32>(value).as_chunks().0[..T::QUADS as usize]);
     }
 
     /// Borrows quads to change them.
     pub fn edit(&mut self, address: u32, quads: usize) -> &mut [Quad] {
-        let end = address + quads as u32;
+        self.note(address..address + quads as u32);
+        &mut self.unnoted()[address as usize..][..quads]
+    }
+
+    /// Borrows everything. The caller must [`note`](Self::note) what it changes.
+    pub fn unnoted(&mut self) -> &mut [Quad] {
+        bytemuck::cast_slice_mut(&mut self.lines)
+    }
+
+    pub fn note(&mut self, range: Range<u32>) {
         match self.dirty.last_mut() {
             Some(last)
-                if (last.start..=last.end.next_multiple_of(LINE_QUADS)).contains(&address) =>
+                if (last.start..=last.end.next_multiple_of(LINE_QUADS)).contains(&range.start) =>
             {
-                last.end = last.end.max(end);
+                last.end = last.end.max(range.end);
             }
-            _ => self.dirty.push(address..end),
+            _ => self.dirty.push(range),
         }
-        &mut bytemuck::cast_slice_mut(&mut self.lines)[address as usize..end as usize]
     }
 
     /// The ranges written since the last call: sorted, apart from each other, and inside the heap.
     pub fn take_dirty(&mut self) -> Vec<Range<u32>> {
-        let (mut ranges, size) = (std::mem::take(&mut self.dirty), self.quads().len() as u32);
-        ranges.retain_mut(|range| {
-            range.end = range.end.min(size);
-            range.start < range.end
-        });
-        ranges.sort_unstable_by_key(|range| range.start);
-        ranges.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
-        ranges
+        let size = self.quads().len() as u32;
+        merged(
+            std::mem::take(&mut self.dirty)
+                .into_iter()
+                .map(|range| range.start..range.end.min(size))
+                .collect(),
+        )
     }
 
     fn open_gap(&mut self, address: u32, size: u32) {
@@ -164,6 +176,66 @@ impl Heap {
     fn close_gap(&mut self, address: u32, size: u32) {
         self.gaps_by_address.remove(&address);
         self.gaps_by_size.remove(&(size, address));
+    }
+}
+
+/// The same indices, in ranges that ascend, are not empty, and do not touch.
+pub fn merged<T: Ord + Copy>(mut ranges: Vec<Range<T>>) -> Vec<Range<T>> {
+    ranges.retain(|range| !range.is_empty());
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+    ranges
+}
+
+/// Room for a growing number of equal items, which never move.
+pub struct Slab {
+    item_quads: u32,
+    /// Each block, with the number of its first item.
+    blocks: Vec<(u32, Block)>,
+    capacity: u32,
+}
+
+impl Slab {
+    pub fn new(item_quads: u32) -> Self {
+        Self { item_quads, blocks: Vec::new(), capacity: 0 }
+    }
+
+    /// Makes room for `items` in all. Returns the new block's first item and address, if it took one.
+    pub fn reserve(&mut self, heap: &mut Heap, items: usize) -> Option<(u32, u32)> {
+        let more = (items as u32).checked_sub(self.capacity).filter(|&more| more > 0)?;
+        // Growth is capped, so that one more item never costs a large block.
+        let more = more.max((self.capacity / 2).min(1024));
+        let block = heap.allocate(more as usize * self.item_quads as usize);
+        let new = (self.capacity, block.address);
+        self.blocks.reserve_exact(usize::from(self.blocks.is_empty()));
+        self.blocks.push((self.capacity, block));
+        self.capacity += more;
+        Some(new)
+    }
+
+    pub fn address(&self, item: u32) -> u32 {
+        let (first, block) =
+            &self.blocks[self.blocks.partition_point(|&(first, _)| first <= item) - 1];
+        block.address + (item - first) * self.item_quads
+    }
+
+    pub fn span(&self, item: u32) -> Range<u32> {
+        let address = self.address(item);
+        address..address + self.item_quads
+    }
+
+    /// Frees everything, and lists the addresses of its blocks.
+    pub fn clear(&mut self, heap: &mut Heap) -> Vec<u32> {
+        self.capacity = 0;
+        let addresses = self.blocks.iter().map(|(_, block)| block.address).collect();
+        self.blocks.drain(..).for_each(|(_, block)| heap.free(block));
+        addresses
     }
 }
 

@@ -7,7 +7,7 @@
 //! use raywright::{Device, DeviceChoice, Engine, RenderSettings, scene::demo};
 //!
 //! let scene = demo::cornell();
-//! let engine = Engine::new(Device::open(&DeviceChoice::Auto, None)?, &scene)?;
+//! let engine = Engine::new(Device::open(&DeviceChoice::Auto)?, &scene)?;
 //! let mut render = engine.render(RenderSettings::new(64, 48))?;
 //! render.converge(16)?;
 //! let picture = render.read_pixels()?;
@@ -24,17 +24,22 @@ mod engine;
 mod error;
 mod gpu;
 mod heap;
+mod lanewise;
 mod picture;
 mod render;
-mod schedule;
+mod report;
 mod settings;
 mod view;
+mod workshop;
 
-pub use device::{Device, DeviceChoice, DeviceInfo, DeviceKind};
-pub use engine::{Engine, UpdateReport};
+pub use accel::BuildQuality;
+pub use device::{Device, DeviceChoice, DeviceInfo, DeviceKind, DeviceOptions, ShaderReport};
+pub use engine::Engine;
 pub use error::Error;
-pub use picture::Picture;
+pub use picture::{Display, Picture, TextureKind, ToneMap};
 pub use raywright_kernel::sampling::filter::PixelFilter;
 pub use raywright_scene as scene;
-pub use render::Render;
-pub use settings::RenderSettings;
+pub use render::{Goal, Pick, Render, Showing, Status, Stop};
+pub use report::{MemoryReport, TreeWork, UpdateReport};
+pub use settings::{Preview, RenderSettings, Resolution, SamplingPattern};
+pub use wgpu;

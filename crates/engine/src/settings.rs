@@ -1,12 +1,14 @@
 //! What decides a picture, besides the scene and the number of samples.
 
+use std::time::Duration;
+
 use raywright_scene::{Handle, Node};
 
-use crate::error::check_range;
-use crate::{Error, PixelFilter};
+use crate::error::{check_positive, check_range};
+use crate::{Error, PixelFilter, Render};
 
 /// The settings of a [`Render`](crate::Render). Only its owner ever changes them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RenderSettings {
     /// Pixels across.
@@ -22,6 +24,51 @@ pub struct RenderSettings {
     /// The node to look through. By default, the visible camera that was added first; without one,
     /// the scene is framed.
     pub camera: Option<Handle<Node>>,
+    /// The index of the first sample. Renders of ranges that do not overlap can be averaged.
+    pub sample_offset: u32,
+    /// The most that any channel of one sample counts. It hides fireflies, and darkens the picture.
+    pub clamp: Option<f32>,
+    /// Where random numbers come from.
+    pub pattern: SamplingPattern,
+    /// The light samples at each bounce, of which one is traced. More help where lights are many.
+    pub light_candidates: u32,
+    /// The pixels that are traced. The picture always has the full size.
+    pub resolution: Resolution,
+    /// A cheaper picture, taken first and shown until this one has a sample.
+    pub fallback: Option<Preview>,
+}
+
+/// Where random numbers come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SamplingPattern {
+    /// Scrambled Sobol points, which converge fastest.
+    #[default]
+    Sobol,
+    /// Independent numbers, for statistics. Its first use compiles shaders.
+    Independent,
+}
+
+/// How many of a picture's pixels are traced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Resolution {
+    /// All.
+    #[default]
+    Full,
+    /// One in this many along each side.
+    Divided(u32),
+    /// As many as get one sample in this time, down to one in 16 along each side. It is chosen each time
+    /// that the picture starts over.
+    FrameTime(Duration),
+}
+
+/// How a render's [fallback](RenderSettings::fallback) differs from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Preview {
+    /// The most scattering events on a path.
+    pub bounces: u32,
+    /// The pixels that are traced.
+    pub resolution: Resolution,
 }
 
 impl RenderSettings {
@@ -31,8 +78,10 @@ impl RenderSettings {
     pub const MAX_PIXELS: u64 = 1 << 28;
     /// The most bounces.
     pub const MAX_BOUNCES: u32 = 1024;
-    /// The default number of bounces.
-    pub const DEFAULT_BOUNCES: u32 = 16;
+    /// The default number of bounces. With fewer, glass has black patches.
+    pub const DEFAULT_BOUNCES: u32 = 64;
+    /// The most light candidates.
+    pub const MAX_LIGHT_CANDIDATES: u32 = 64;
 
     /// The defaults for a picture of this size.
     pub fn new(width: u32, height: u32) -> Self {
@@ -43,6 +92,12 @@ impl RenderSettings {
             seed: 0,
             filter: PixelFilter::default(),
             camera: None,
+            sample_offset: 0,
+            clamp: None,
+            pattern: SamplingPattern::default(),
+            light_candidates: 1,
+            resolution: Resolution::default(),
+            fallback: None,
         }
     }
 
@@ -70,12 +125,74 @@ impl RenderSettings {
         Self { camera: Some(camera), ..self }
     }
 
+    /// These settings with another first sample.
+    #[must_use]
+    pub fn with_sample_offset(self, sample_offset: u32) -> Self {
+        Self { sample_offset, ..self }
+    }
+
+    /// These settings with a clamp.
+    #[must_use]
+    pub fn with_clamp(self, clamp: f32) -> Self {
+        Self { clamp: Some(clamp), ..self }
+    }
+
+    /// These settings with another sampling pattern.
+    #[must_use]
+    pub fn with_pattern(self, pattern: SamplingPattern) -> Self {
+        Self { pattern, ..self }
+    }
+
+    /// These settings with another number of light candidates.
+    #[must_use]
+    pub fn with_light_candidates(self, light_candidates: u32) -> Self {
+        Self { light_candidates, ..self }
+    }
+
+    /// These settings with another resolution.
+    #[must_use]
+    pub fn with_resolution(self, resolution: Resolution) -> Self {
+        Self { resolution, ..self }
+    }
+
+    /// These settings with a fallback.
+    #[must_use]
+    pub fn with_fallback(self, fallback: Preview) -> Self {
+        Self { fallback: Some(fallback), ..self }
+    }
+
     /// Checks that the numbers are in range.
     pub fn validate(&self) -> Result<(), Error> {
         check_range("the width", self.width.into(), 1, Self::MAX_SIDE.into())?;
         check_range("the height", self.height.into(), 1, Self::MAX_SIDE.into())?;
         check_range("the number of pixels", self.pixels(), 1, Self::MAX_PIXELS)?;
-        check_range("the number of bounces", self.bounces.into(), 0, Self::MAX_BOUNCES.into())
+        check_range("the number of bounces", self.bounces.into(), 0, Self::MAX_BOUNCES.into())?;
+        check_range(
+            "the sample offset",
+            self.sample_offset.into(),
+            0,
+            (u32::MAX - Render::MAX_SAMPLES).into(),
+        )?;
+        check_range(
+            "the number of light candidates",
+            self.light_candidates.into(),
+            1,
+            Self::MAX_LIGHT_CANDIDATES.into(),
+        )?;
+        self.clamp.map_or(Ok(()), |clamp| check_positive("the clamp", clamp))?;
+        if let Resolution::Divided(divisor) = self.resolution {
+            check_range("the resolution's divisor", divisor.into(), 1, Self::MAX_SIDE.into())?;
+        }
+        self.of_fallback().map_or(Ok(()), |preview| preview.validate())
+    }
+
+    pub(crate) fn of_fallback(&self) -> Option<Self> {
+        self.fallback.map(|Preview { bounces, resolution }| Self {
+            bounces,
+            resolution,
+            fallback: None,
+            ..*self
+        })
     }
 
     pub(crate) fn pixels(&self) -> u64 {

@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::Error;
 
@@ -13,7 +14,11 @@ pub(crate) trait Resolver: Sync {
 }
 
 /// Resolves names from a folder on disk.
-pub(crate) struct Folder<'a>(pub(crate) &'a Path);
+pub(crate) struct Folder<'a> {
+    pub(crate) path: &'a Path,
+    /// The files that were asked for.
+    pub(crate) asked: Mutex<Vec<PathBuf>>,
+}
 
 impl Resolver for Folder<'_> {
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
@@ -21,7 +26,9 @@ impl Resolver for Folder<'_> {
         if matches!(name.components().next(), Some(Component::RootDir | Component::Prefix(_))) {
             return Err(io::Error::other("a model may not use an absolute path"));
         }
-        read_regular(&self.0.join(name))
+        let path = self.path.join(name);
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        read_regular(&path)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns a model file into a scene.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use raywright_scene::Scene;
 
@@ -14,11 +14,14 @@ pub struct Import {
     pub scene: Scene,
     /// One line for each thing that was dropped or repaired.
     pub warnings: Vec<String>,
+    /// The other files that the model uses.
+    pub files: Vec<PathBuf>,
 }
 
 /// Reads a glTF or GLB file, whatever its name ends in.
 pub fn load_model(path: &Path) -> Result<Import, Error> {
     let bytes = read_file(path)?;
-    let folder = Folder(path.parent().unwrap_or(path));
-    gltf::import(&bytes, &folder).map_err(|fault| fault.in_file(path))
+    let folder = Folder { path: path.parent().unwrap_or(path), asked: Default::default() };
+    let import = gltf::import(&bytes, &folder).map_err(|fault| fault.in_file(path))?;
+    Ok(Import { files: folder.asked.into_inner().unwrap_or_default(), ..import })
 }

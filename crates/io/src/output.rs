@@ -33,6 +33,11 @@ impl OutputFile {
         }
     }
 
+    /// Whether writing it would replace the file at `path`, be that there yet or not.
+    pub fn replaces(&self, path: &Path) -> bool {
+        matches!((&self.sink, follow_links(path)), (Sink::Replace(own), Ok(other)) if *own == other)
+    }
+
     /// Makes `bytes` the file's contents. If that fails, a regular file is as it was.
     pub fn write(self, bytes: &[u8]) -> Result<(), Error> {
         match self.sink {

@@ -1,11 +1,12 @@
 //! What every stage reads besides the state of its own path.
 
-use raywright_lanes::{Float, Lanes, Memory, Uint, Value};
+use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value};
 
 use crate::camera::Camera;
 use crate::light::Lights;
+use crate::math::Rgb;
 
-/// Facts about a whole scene that let a shader leave code out.
+/// Facts about a whole scene, or a whole render, that let a shader leave code out.
 ///
 /// Nothing that users animate is one: a colour, a roughness or a light never changes the shader.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,11 +17,19 @@ pub struct Features {
     pub cutouts: bool,
     /// Some material is see-through.
     pub transmission: bool,
+    /// The render draws independent random numbers, and no Sobol points.
+    pub independent: bool,
 }
 
 impl Features {
-    /// Every feature.
-    pub const ALL: Self = Self { textures: true, cutouts: true, transmission: true };
+    /// Every feature of a scene.
+    pub const ALL: Self =
+        Self { textures: true, cutouts: true, transmission: true, independent: false };
+
+    /// Each of a scene's features, to set or to read.
+    pub fn of_scene(&mut self) -> [&mut bool; 3] {
+        [&mut self.textures, &mut self.cutouts, &mut self.transmission]
+    }
 }
 
 /// Where a committed scene's parts are.
@@ -32,6 +41,10 @@ pub struct World<L: Lanes> {
     pub albedo_tables: Uint<L>,
     /// The length of render space's unit, in scene units.
     pub unit: Float<L>,
+    /// What the camera sees in place of the environment, if `has_background`.
+    pub background: Rgb<L>,
+    /// See `background`.
+    pub has_background: Mask<L>,
 }
 
 /// The paths that are in flight together: a power of two of samples for each of a run of pixels.
@@ -39,8 +52,8 @@ pub struct World<L: Lanes> {
 pub struct Batch<L: Lanes> {
     /// The first pixel, counted in rows from the top left.
     pub first_pixel: Uint<L>,
-    /// The index of each pixel's first sample.
-    pub first_sample: Uint<L>,
+    /// The samples that each pixel already holds.
+    pub held: Uint<L>,
     /// The base-two logarithm of the number of samples a pixel.
     pub samples_log2: Uint<L>,
 }
@@ -56,6 +69,14 @@ pub struct View<L: Lanes> {
     pub bounces: Uint<L>,
     /// Every random choice depends on it.
     pub seed: Uint<L>,
+    /// The index of each pixel's first sample in its sequence.
+    pub sample_offset: Uint<L>,
+    /// The most that any channel of one sample counts.
+    pub clamp: Float<L>,
+    /// The number of light samples from which one is chosen to be traced.
+    pub light_candidates: Uint<L>,
+    /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.
+    pub is_probe: Mask<L>,
 }
 
 /// Values that are the same in all lanes, but change from one dispatch to the next.

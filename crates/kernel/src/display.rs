@@ -1,7 +1,8 @@
 //! From linear radiance to what a screen shows.
 
-use raywright_lanes::{Float, Lanes, Uint, kernel};
+use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use crate::film::Pixel;
 use crate::math::{Rgb, TINY, pack_unorm};
 
 /// Khronos PBR Neutral: keeps base colours as they are, and rolls highlights off towards white.
@@ -42,10 +43,28 @@ pub fn decode_srgb<L: Lanes>(code: Float<L>) -> Float<L> {
     code.le(0.04045).select(code * (1.0 / 12.92), code.polynomial(fit))
 }
 
-/// A pixel of the film, tone-mapped, as the bytes R, G, B and A from the lowest up.
+/// How radiance is shown.
+#[derive(Clone, Copy, Value)]
+pub struct Display<L: Lanes> {
+    /// Multiplies radiance.
+    pub gain: Float<L>,
+    /// Whether highlights are rolled off rather than clipped.
+    pub is_tone_mapped: Mask<L>,
+}
+
 #[kernel]
-pub fn present<L: Lanes>(radiance: Rgb<L>, alpha: Float<L>) -> Uint<L> {
-    let code = pbr_neutral(radiance).map(|linear| encode_srgb(linear));
+impl<L: Lanes> Display<L> {
+    /// A pixel of the film as sRGB code values from 0 to 1.
+    pub fn present(&self, pixel: Pixel<L>) -> Pixel<L> {
+        let exposed = (pixel.radiance * self.gain).map(|channel| channel.min(1e30));
+        let mapped = self.is_tone_mapped.select(pbr_neutral(exposed), exposed);
+        Pixel { radiance: mapped.map(|linear| encode_srgb(linear.min(1.0))), ..pixel }
+    }
+}
+
+/// Code values as the bytes R, G, B and A from the lowest up.
+#[kernel]
+pub fn quantise<L: Lanes>(Pixel { radiance: code, alpha }: Pixel<L>) -> Uint<L> {
     let byte = |value: Float<L>, place: u32| pack_unorm(value, 8) << (8 * place);
     byte(code.x, 0) | byte(code.y, 1) | byte(code.z, 2) | byte(alpha, 3)
 }

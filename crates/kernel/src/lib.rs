@@ -11,6 +11,7 @@ pub mod bsdf;
 pub mod camera;
 pub mod context;
 pub mod display;
+pub mod film;
 pub mod geometry;
 pub mod light;
 pub mod material;

@@ -17,6 +17,22 @@ pub enum SceneError {
         /// The length that it has.
         found: usize,
     },
+    /// A range runs backwards, or past the end.
+    #[error("the range {start}..{end} does not lie within 0..{len}")]
+    BadRange {
+        /// Its first index.
+        start: usize,
+        /// The index after its last.
+        end: usize,
+        /// The number of elements.
+        len: usize,
+    },
+    /// The mesh lacks the attribute that was to be edited.
+    #[error("the mesh has no {0}")]
+    NoSuchAttribute(&'static str),
+    /// Bytes were written to a texture of floats, or the reverse.
+    #[error("the texture does not hold {0}")]
+    WrongTexels(&'static str),
     /// A triangle names a vertex that its mesh lacks.
     #[error("a triangle uses vertex {index}, but the mesh has {count}")]
     VertexOutOfRange {

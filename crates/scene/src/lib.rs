@@ -1,14 +1,16 @@
 //! What there is to render, as plain data that knows no device and no file format.
 //!
-//! A [`Scene`] owns meshes, textures, materials and nodes, and hands out typed [`Handle`]s to them.
+//! A [`Scene`] owns meshes, textures, materials, batches and nodes, and hands out typed [`Handle`]s to them.
 //! Every mutable borrow goes through the scene, which notes it, so an edit cannot go unnoticed.
 //!
 //! Space is right-handed with Y up. Colours are linear with the primaries of sRGB.
 
+mod batch;
 mod camera;
 pub mod demo;
 mod environment;
 mod error;
+mod journal;
 mod material;
 mod mesh;
 mod node;
@@ -17,13 +19,15 @@ mod scene;
 pub mod shapes;
 mod texture;
 
+pub use batch::{Batch, BatchChange};
 pub use camera::{Camera, look_at};
-pub use environment::Environment;
+pub use environment::{Background, Environment};
 pub use error::SceneError;
 pub use glam;
+pub use journal::Mark;
 pub use material::{AlphaMode, Material, Slot};
-pub use mesh::Mesh;
+pub use mesh::{Mesh, MeshChange};
 pub use node::{Node, Object};
 pub use pool::Handle;
 pub use scene::{Placed, Resource, Revision, Scene};
-pub use texture::{Channel, ColorSpace, Filter, Texels, Texture, TextureMap, UvSet, Wrap};
+pub use texture::{Channel, ColorSpace, Filter, Rect, Texels, Texture, TextureMap, UvSet, Wrap};

@@ -41,6 +41,9 @@ pub struct Material {
     pub emission: Vec3,
     /// Whether the back emits too.
     pub emits_both_sides: bool,
+    /// Whether the surface shows just its emission, from both sides, times vertex and instance colours.
+    /// It scatters nothing, and is not sampled as a light.
+    pub unlit: bool,
     /// From 0 for absent to 1; see `alpha_mode`.
     pub opacity: f32,
     /// What opacity does.
@@ -105,6 +108,7 @@ impl Default for Material {
             thin_walled: false,
             emission: Vec3::ZERO,
             emits_both_sides: false,
+            unlit: false,
             opacity: 1.0,
             alpha_mode: AlphaMode::Opaque,
             normal_scale: 1.0,
@@ -134,9 +138,14 @@ impl Material {
         Self { emission: radiance, ..Self::matte(Vec3::ZERO) }
     }
 
-    /// Whether the material gives light.
+    /// A surface that shows `color` whatever the light.
+    pub fn unlit(color: Vec3) -> Self {
+        Self { unlit: true, ..Self::lamp(color) }
+    }
+
+    /// Whether the material is a light.
     pub fn emits(&self) -> bool {
-        self.emission.max_element() > 0.0
+        self.emission.max_element() > 0.0 && !self.unlit
     }
 
     /// Checks that the parameters are in range.

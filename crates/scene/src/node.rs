@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use crate::{Camera, Handle, Material, Mesh};
+use crate::{Batch, Camera, Handle, Material, Mesh};
 
 /// A place in the hierarchy, which can hold an object and a camera.
 #[derive(Clone, Debug)]
@@ -23,12 +23,14 @@ pub struct Node {
 }
 
 /// An instance of a mesh. Any number of objects can share one mesh.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object {
     /// The geometry.
     pub mesh: Handle<Mesh>,
     /// One material for each of the mesh's [`material_count`](Mesh::material_count).
     pub materials: Vec<Handle<Material>>,
+    /// With a batch, the mesh is drawn once for each of its instances.
+    pub batch: Option<Handle<Batch>>,
 }
 
 impl Default for Node {
@@ -47,7 +49,16 @@ impl Default for Node {
 impl Node {
     /// A node at the origin that draws `mesh` in one material.
     pub fn object(mesh: Handle<Mesh>, material: Handle<Material>) -> Self {
-        Self { object: Some(Object { mesh, materials: vec![material] }), ..Self::default() }
+        Self {
+            object: Some(Object { mesh, materials: vec![material], batch: None }),
+            ..Self::default()
+        }
+    }
+
+    /// A node at the origin that draws `mesh` in one material for each instance of `batch`.
+    pub fn batch(mesh: Handle<Mesh>, material: Handle<Material>, batch: Handle<Batch>) -> Self {
+        let object = Object { mesh, materials: vec![material], batch: Some(batch) };
+        Self { object: Some(object), ..Self::default() }
     }
 
     /// This node with another transform.

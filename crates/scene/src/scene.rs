@@ -3,7 +3,10 @@
 use glam::DAffine3;
 
 use crate::pool::{Pool, fresh_stamp};
-use crate::{Camera, Environment, Handle, Material, Mesh, Node, Object, SceneError, Texture};
+use crate::{
+    Background, Batch, Camera, Environment, Handle, Material, Mesh, Node, Object, SceneError, Slot,
+    Texture,
+};
 
 /// Meshes, textures, materials, a hierarchy of nodes that place them, and an environment.
 ///
@@ -24,7 +27,9 @@ pub struct Scene {
     meshes: Pool<Mesh>,
     textures: Pool<Texture>,
     materials: Pool<Material>,
+    batches: Pool<Batch>,
     nodes: Pool<Node>,
+    background: Background,
     environment: Option<Environment>,
     environment_edited_at: u64,
 }
@@ -56,7 +61,7 @@ pub struct Placed<'a> {
     pub world_from_node: DAffine3,
 }
 
-/// What a scene stores behind handles: [`Mesh`], [`Texture`], [`Material`] and [`Node`].
+/// What a scene stores behind handles: [`Mesh`], [`Texture`], [`Material`], [`Batch`] and [`Node`].
 pub trait Resource: sealed::Stored {}
 
 mod sealed {
@@ -90,6 +95,7 @@ macro_rules! resource {
 resource!(Mesh, meshes, "mesh");
 resource!(Texture, textures, "texture");
 resource!(Material, materials, "material");
+resource!(Batch, batches, "batch");
 resource!(Node, nodes, "node");
 
 impl Scene {
@@ -98,7 +104,7 @@ impl Scene {
         Self::default()
     }
 
-    /// Takes ownership of a mesh, a texture, a material or a node.
+    /// Takes ownership of a mesh, a texture, a material, a batch or a node.
     pub fn add<T: Resource>(&mut self, value: T) -> Handle<T> {
         let now = self.tick();
         T::pool_mut(self).insert(value, now)
@@ -130,60 +136,102 @@ impl Scene {
         T::pool(self).iter()
     }
 
-    /// The light from beyond the scene, which is also the background.
+    /// The light from beyond the scene.
     pub fn environment(&self) -> Option<&Environment> {
         self.environment.as_ref()
     }
 
-    /// Replaces the environment. With none, the background is black.
+    /// Replaces the environment.
     pub fn set_environment(&mut self, environment: Option<Environment>) {
         self.environment = environment;
         self.environment_edited_at = self.tick();
+    }
+
+    /// What the camera sees where there is no object.
+    pub fn background(&self) -> Background {
+        self.background
+    }
+
+    /// Replaces the background.
+    pub fn set_background(&mut self, background: Background) {
+        self.background = background;
+        self.tick();
     }
 
     /// The visible nodes with their world transforms, parents before their children.
     ///
     /// Fails if parents form a cycle.
     pub fn placed_nodes(&self) -> Result<Vec<Placed<'_>>, SceneError> {
+        let places = self.place_nodes(self.nodes.iter().map(|(handle, _)| handle), |_| None)?;
+        Ok(places.into_iter().filter_map(|(_, placed)| placed).collect())
+    }
+
+    /// Places each of `nodes`, parents first, with `None` for those that are hidden or removed.
+    ///
+    /// Any other node is taken to be where `known` says, or hidden. Fails if parents form a cycle.
+    pub fn place_nodes(
+        &self,
+        nodes: impl Iterator<Item = Handle<Node>>,
+        known: impl Fn(Handle<Node>) -> Option<DAffine3>,
+    ) -> Result<Vec<(Handle<Node>, Option<Placed<'_>>)>, SceneError> {
         #[derive(Clone, Copy)]
         enum State {
             Unseen,
             Pending,
-            Done(Option<DAffine3>),
+            Done(usize),
         }
-        let slots = self.nodes.iter().last().map_or(0, |(handle, _)| handle.index() + 1);
-        let mut states = vec![State::Unseen; slots];
-        let (mut placed, mut chain) = (Vec::new(), Vec::new());
-        for (start, _) in self.nodes.iter() {
-            let mut next = Some(start);
+        let mut states: Vec<_> = nodes.map(|handle| (handle, State::Unseen)).collect();
+        states.sort_unstable_by_key(|&(handle, _)| handle);
+        states.dedup_by_key(|&mut (handle, _)| handle);
+        let mut places = Vec::<(_, Option<Placed<'_>>)>::with_capacity(states.len());
+        let mut chain = Vec::new();
+        for start in 0..states.len() {
+            let mut next = Ok(start);
             let mut world = loop {
-                let Some(handle) = next else { break Some(DAffine3::IDENTITY) };
-                let Some(node) = self.nodes.get(handle) else { break None };
-                match states[handle.index()] {
-                    State::Done(world) => break world,
+                let index = match next {
+                    Ok(index) => index,
+                    Err(world) => break world,
+                };
+                match states[index].1 {
+                    State::Done(place) => {
+                        break places[place].1.map(|placed| placed.world_from_node);
+                    }
                     State::Pending => return Err(SceneError::Cycle),
-                    State::Unseen => states[handle.index()] = State::Pending,
+                    State::Unseen => states[index].1 = State::Pending,
                 }
-                chain.push((handle, node));
-                next = node.parent;
+                chain.push(index);
+                next = match self.nodes.get(states[index].0).and_then(|node| node.parent) {
+                    None => Err(Some(DAffine3::IDENTITY)),
+                    Some(parent) if self.nodes.get(parent).is_none() => Err(None),
+                    Some(parent) => states
+                        .binary_search_by_key(&parent, |state| state.0)
+                        .map_err(|_| known(parent)),
+                };
             };
-            for (handle, node) in chain.drain(..).rev() {
-                world = world.filter(|_| node.visible).map(|parent| parent * node.transform);
-                states[handle.index()] = State::Done(world);
-                placed.extend(world.map(|world_from_node| Placed {
+            for index in chain.drain(..).rev() {
+                let handle = states[index].0;
+                let shown = self.nodes.get(handle).filter(|node| node.visible).zip(world);
+                let placed = shown.map(|(node, parent)| Placed {
                     handle,
                     node,
-                    world_from_node,
-                }));
+                    world_from_node: parent * node.transform,
+                });
+                world = placed.map(|placed| placed.world_from_node);
+                states[index].1 = State::Done(places.len());
+                places.push((handle, placed));
             }
         }
-        Ok(placed)
+        Ok(places)
     }
 
     /// Whether there is an environment, or a visible object with a material that emits.
     pub fn has_light(&self) -> bool {
+        let shines = |material: &Material| {
+            let map = material.maps.get(&Slot::Emission).and_then(|map| self.get(map.texture).ok());
+            material.emits() && !map.is_some_and(Texture::is_black)
+        };
         let emits = |object: &Object| {
-            object.materials.iter().any(|&handle| self.get(handle).is_ok_and(Material::emits))
+            object.materials.iter().any(|&handle| self.get(handle).is_ok_and(shines))
         };
         let placed = self.placed_nodes().unwrap_or_default();
         self.environment.is_some()

@@ -1,8 +1,11 @@
 //! Pictures that vary a material's parameters, and the way that they lie on a surface.
 
+use std::ops::Range;
+
 use glam::Affine2;
 
 use crate::error::check_length;
+use crate::journal::{Journal, Mark, within};
 use crate::{Handle, SceneError};
 
 /// RGBA texels in rows, from the top. Alpha is linear and not multiplied in.
@@ -29,6 +32,59 @@ pub struct Texture {
     width: u32,
     height: u32,
     texels: Texels,
+    journal: Journal<Rect>,
+}
+
+/// A rectangle of texels or pixels, counted from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    /// Its first column.
+    pub x: u32,
+    /// Its first row.
+    pub y: u32,
+    /// Its number of columns.
+    pub width: u32,
+    /// Its number of rows.
+    pub height: u32,
+}
+
+impl Rect {
+    /// The whole of a picture of this size.
+    pub fn sized(width: u32, height: u32) -> Self {
+        Self { x: 0, y: 0, width, height }
+    }
+
+    /// The indices of each of its rows in a picture of this size, if it lies within that.
+    pub fn rows(
+        self,
+        width: u32,
+        height: u32,
+    ) -> Result<impl Iterator<Item = Range<usize>>, SceneError> {
+        let span = |start: u32, len: u32, side: u32| {
+            within(start as usize..start.saturating_add(len) as usize, side as usize)
+        };
+        let (Range { start, end }, rows) =
+            (span(self.x, self.width, width)?, span(self.y, self.height, height)?);
+        Ok(rows.map(move |y| y * width as usize + start..y * width as usize + end))
+    }
+
+    /// Its number of texels.
+    pub fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+}
+
+fn paste<T: Copy>(
+    all: &mut [T],
+    (width, height): (u32, u32),
+    rect: Rect,
+    part: &[T],
+) -> Result<(), SceneError> {
+    let rows = rect.rows(width, height)?;
+    check_length("texels", rect.area(), part.len())?;
+    rows.zip(part.chunks(rect.width.max(1) as usize))
+        .for_each(|(row, new)| all[row].copy_from_slice(new));
+    Ok(())
 }
 
 impl Texture {
@@ -42,7 +98,7 @@ impl Texture {
             Texels::Floats(texels) => texels.len(),
         };
         check_picture(width, height, count)?;
-        Ok(Self { width, height, texels })
+        Ok(Self { width, height, texels, journal: Journal::default() })
     }
 
     /// Texels across.
@@ -58,6 +114,56 @@ impl Texture {
     /// The texels.
     pub fn texels(&self) -> &Texels {
         &self.texels
+    }
+
+    /// Replaces a rectangle of an eight-bit texture with `texels`, in rows.
+    pub fn write_bytes(&mut self, rect: Rect, texels: &[[u8; 4]]) -> Result<(), SceneError> {
+        let Texels::Bytes(all, _) = &mut self.texels else {
+            return Err(SceneError::WrongTexels("bytes"));
+        };
+        paste(all, (self.width, self.height), rect, texels).map(|()| self.note(rect))
+    }
+
+    /// Replaces a rectangle of a float texture with `texels`, in rows.
+    pub fn write_floats(&mut self, rect: Rect, texels: &[[f32; 4]]) -> Result<(), SceneError> {
+        let Texels::Floats(all) = &mut self.texels else {
+            return Err(SceneError::WrongTexels("floats"));
+        };
+        paste(all, (self.width, self.height), rect, texels).map(|()| self.note(rect))
+    }
+
+    /// Changes how an eight-bit texture is read.
+    pub fn set_color_space(&mut self, space: ColorSpace) -> Result<(), SceneError> {
+        let Texels::Bytes(_, own) = &mut self.texels else {
+            return Err(SceneError::WrongTexels("bytes"));
+        };
+        if std::mem::replace(own, space) != space {
+            self.journal = Journal::default();
+        }
+        Ok(())
+    }
+
+    /// The present moment, for [`changes_since`](Self::changes_since).
+    pub fn mark(&self) -> Mark {
+        self.journal.mark()
+    }
+
+    /// The rectangles written after `mark`, or None if anything may have changed.
+    pub fn changes_since(&self, mark: Mark) -> Option<impl Iterator<Item = Rect>> {
+        self.journal.since(mark)
+    }
+
+    pub(crate) fn is_black(&self) -> bool {
+        match &self.texels {
+            Texels::Bytes(texels, _) => texels.iter().all(|texel| texel[..3] == [0; 3]),
+            Texels::Floats(texels) => {
+                !texels.iter().flat_map(|texel| &texel[..3]).any(|&v| v > 0.0)
+            }
+        }
+    }
+
+    fn note(&mut self, rect: Rect) {
+        self.journal.record(rect, self.width as usize * self.height as usize / 16);
     }
 }
 

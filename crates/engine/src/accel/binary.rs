@@ -1,33 +1,58 @@
 //! Building binary trees with one item a leaf, by locally ordered clustering and reinsertion.
 
-use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+use obvhs::splits::split_aabbs_preset;
 
-use super::Triangle;
+use super::{Aabb, BuildQuality, Triangle, padded};
 
-/// The share of the nodes that is tried in other places. Ten times as many save 7% of a ray's steps,
-/// and take up to three times as long to build.
-const REINSERTED: f32 = 0.05;
-
-/// None if there are no triangles.
-pub fn over_triangles(triangles: &[Triangle]) -> Option<Bvh2> {
-    let bounds = |triangle: &Triangle| {
-        let tight = Aabb::from_points(&triangle.corners.map(Into::into));
-        // The triangle test rounds by the triangle's size, and must never accept a ray that its box missed.
-        let margin = 4.0 * f32::EPSILON * tight.diagonal().max_element();
-        Aabb::new(tight.min - margin, tight.max + margin)
-    };
-    over_boxes(triangles.iter().map(bounds).collect())
+/// There must be a triangle. At the best quality, a large one may be in several leaves.
+pub fn over_triangles(triangles: &[Triangle], quality: BuildQuality) -> Bvh2 {
+    let mut boxes: Vec<Aabb> = triangles.iter().map(Triangle::bounds).collect();
+    let mut items: Vec<u32> = (0..boxes.len() as u32).collect();
+    if quality == BuildQuality::Best {
+        let convert = |triangle: &Triangle| {
+            let [v0, v1, v2] = triangle.corners.map(Into::into);
+            obvhs::triangle::Triangle { v0, v1, v2 }
+        };
+        let areas = boxes.iter().map(Aabb::half_area);
+        let (mean, largest) =
+            (areas.clone().sum::<f32>() / boxes.len() as f32, areas.fold(0.0, f32::max));
+        split_aabbs_preset(
+            &mut boxes,
+            &mut items,
+            &Vec::from_iter(triangles.iter().map(convert)),
+            mean,
+            largest,
+        );
+    }
+    for (bounds, &item) in boxes.iter_mut().zip(&items) {
+        *bounds = padded(*bounds, triangles[item as usize].bounds());
+    }
+    over_boxes(&boxes, items, quality)
 }
 
-/// None if there are no boxes.
-pub fn over_boxes(boxes: Vec<Aabb>) -> Option<Bvh2> {
-    boxes.first()?;
-    let (items, distance) = ((0..boxes.len() as u32).collect(), PlocSearchDistance::Medium);
-    let mut builder = PlocBuilder::with_capacity(boxes.len());
-    let mut tree = builder.build(distance, &boxes, items, SortPrecision::U64, 2);
-    ReinsertionOptimizer::default().run(&mut tree, REINSERTED, None);
-    Some(tree)
+/// There must be a box.
+pub fn over_boxes(boxes: &[Aabb], items: Vec<u32>, quality: BuildQuality) -> Bvh2 {
+    // The second number is the share of the nodes that is tried in other places.
+    let (distance, reinserted) = match quality {
+        BuildQuality::Fast => (PlocSearchDistance::VeryLow, 0.0),
+        BuildQuality::Balanced => (PlocSearchDistance::Medium, 0.05),
+        BuildQuality::Best => (PlocSearchDistance::Medium, 0.7),
+    };
+    let numbers = (0..boxes.len() as u32).collect();
+    let mut tree = PlocBuilder::with_capacity(boxes.len()).build(
+        distance,
+        boxes,
+        numbers,
+        SortPrecision::U64,
+        2,
+    );
+    // A leaf holds its box's number, which this table turns into the item.
+    tree.primitive_indices = items;
+    if reinserted > 0.0 {
+        ReinsertionOptimizer::default().run(&mut tree, reinserted, None);
+    }
+    tree
 }

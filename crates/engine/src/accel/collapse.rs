@@ -1,11 +1,9 @@
 //! Collapsing a binary tree into the wide one of least surface-area cost (Ylitie et al. 2017).
 
-use std::ops::Range;
-
-use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 
-const MAX_WIDTH: usize = 16;
+use super::skeleton::{Link, Skeleton};
+use super::{Format, MAX_WIDTH};
 
 /// The limits and costs of a wide tree. Visiting a node costs 1.
 #[derive(Clone, Copy)]
@@ -19,31 +17,12 @@ pub struct Shape {
     pub item_cost: f32,
 }
 
-pub struct Child {
-    pub bounds: Aabb,
-    pub target: Target,
-}
-
-pub enum Target {
-    /// The index of a node.
-    Node(usize),
-    /// A range of [`WideTree::items`].
-    Leaf(Range<usize>),
-}
-
-/// Node 0 is the root, and the nodes among a node's children have consecutive indices.
-#[derive(Default)]
-pub struct WideTree {
-    pub nodes: Vec<Range<usize>>,
-    pub children: Vec<Child>,
+/// Among a node's children, nodes have consecutive numbers in the order of their slots, and so do leaves.
+pub struct Collapsed {
+    pub skeleton: Skeleton,
+    /// Leaf `n` holds the items from `starts[n]` up to `starts[n + 1]`.
+    pub starts: Vec<u32>,
     pub items: Vec<u32>,
-    pub depth: u32,
-}
-
-impl WideTree {
-    pub fn children(&self, node: usize) -> &[Child] {
-        &self.children[self.nodes[node].clone()]
-    }
 }
 
 /// The best ways to lay out one binary subtree.
@@ -63,54 +42,49 @@ struct Costs {
     items: u32,
 }
 
-pub fn collapse(binary: &Bvh2, shape: Shape) -> WideTree {
+pub fn collapse(binary: &Bvh2, format: Format, shape: Shape) -> Collapsed {
     let choices = choose(binary, shape);
-    let first_child = |node: usize| binary.nodes[node].first_index as usize;
-    let mut tree = WideTree { nodes: vec![Range::default()], ..WideTree::default() };
-    let (mut pending, mut pieces, mut below) = (vec![(0, 0, 1)], Vec::new(), Vec::new());
-    while let Some((index, source, depth)) = pending.pop() {
-        tree.depth = tree.depth.max(depth);
-        let start = tree.children.len();
-        let divide = |pieces: &mut Vec<_>, node: usize, first: u8, slots: usize| {
-            pieces.extend([
-                (first_child(node) + 1, slots - usize::from(first)),
-                (first_child(node), first.into()),
-            ]);
-        };
-        match choices[source].first_slots_as_node {
+    let (mut skeleton, mut starts, mut items) = (Skeleton::new(format), vec![0], Vec::new());
+    let (mut pending, mut pieces, mut children, mut below) =
+        (vec![(0, 0)], Vec::new(), Vec::new(), Vec::new());
+    let divide = |pieces: &mut Vec<_>, node: usize, first: u8, slots: usize| {
+        let child = binary.nodes[node].first_index as usize;
+        pieces.extend([(child + 1, slots - usize::from(first)), (child, first.into())]);
+    };
+    while let Some((node, source)) = pending.pop() {
+        match choices[source] {
             // Only the root can be here as a leaf.
-            first if first > 0 && !choices[source].is_leaf => {
-                divide(&mut pieces, source, first, shape.width)
-            }
-            _ => pieces.push((source, 1)),
+            Choices { is_leaf: true, .. } => pieces.push((source, 1)),
+            own => divide(&mut pieces, source, own.first_slots_as_node, shape.width),
         }
-        while let Some((node, slots)) = pieces.pop() {
-            let Choices { first_slots, is_leaf, .. } = choices[node];
-            if first_slots[slots - 1] > 0 {
-                divide(&mut pieces, node, first_slots[slots - 1], slots);
-                continue;
+        while let Some((piece, slots)) = pieces.pop() {
+            match choices[piece].first_slots[slots - 1] {
+                0 => children.push((0, piece)),
+                first => divide(&mut pieces, piece, first, slots),
             }
-            let target = if is_leaf {
-                Target::Leaf(gather(binary, node, &mut below, &mut tree.items))
+        }
+        let slots =
+            skeleton.arrange(children.iter().map(|&(_, piece)| *binary.nodes[piece].aabb()));
+        children.iter_mut().zip(slots).for_each(|(child, slot)| child.0 = slot);
+        children.sort_unstable();
+        for (slot, piece) in children.drain(..) {
+            let link = if choices[piece].is_leaf {
+                gather(binary, piece, &mut below, &mut items);
+                starts.push(items.len() as u32);
+                Link::Leaf(starts.len() as u32 - 2)
             } else {
-                pending.push((tree.nodes.len(), node, depth + 1));
-                tree.nodes.push(0..0);
-                Target::Node(tree.nodes.len() - 1)
+                pending.push((skeleton.add_node(), piece));
+                Link::Node(skeleton.node_count() - 1)
             };
-            tree.children.push(Child { bounds: *binary.nodes[node].aabb(), target });
+            let slot = skeleton.slots(node).start + usize::from(slot);
+            skeleton.put(slot, (*binary.nodes[piece].aabb(), link));
         }
-        tree.nodes[index] = start..tree.children.len();
     }
-    tree
+    Collapsed { skeleton, starts, items }
 }
 
 /// Appends the distinct items under `root`.
-fn gather(
-    binary: &Bvh2,
-    root: usize,
-    stack: &mut Vec<usize>,
-    items: &mut Vec<u32>,
-) -> Range<usize> {
+fn gather(binary: &Bvh2, root: usize, stack: &mut Vec<usize>, items: &mut Vec<u32>) {
     let start = items.len();
     stack.push(root);
     while let Some(index) = stack.pop() {
@@ -121,7 +95,6 @@ fn gather(
             items.push(binary.primitive_indices[first]);
         }
     }
-    start..items.len()
 }
 
 /// Solves each subtree after its children, without recursion: degenerate input makes deep trees.

@@ -1,18 +1,38 @@
-//! Bounding volume hierarchies: built binary by `obvhs`, collapsed, and laid out for a back end.
+//! Bounding volume hierarchies: built binary by `obvhs`, collapsed, edited, and laid out for a back end.
 
 mod binary;
 mod collapse;
 pub mod compressed;
+mod hull;
+mod skeleton;
+mod top;
+mod tree;
+mod wear;
 pub mod wide;
 
-use glam::{DAffine3, Vec3, Vec3A};
-use obvhs::aabb::Aabb;
-use raywright_kernel::geometry::intersect::Portal;
-use raywright_lanes::Scalar;
+use glam::Vec3;
+pub use obvhs::aabb::Aabb;
+use raywright_lanes::Quad;
 
-use self::collapse::{Shape, WideTree};
-use crate::commit::Bounds;
-use crate::heap::{Block, Heap};
+use self::collapse::Shape;
+pub use self::hull::Hull;
+pub use self::top::Top;
+pub use self::tree::{LeafIndex, Plan, Tree};
+
+/// The most children of a node.
+const MAX_WIDTH: usize = 16;
+
+/// How much time building a tree may take, to make tracing it quicker.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BuildQuality {
+    /// For pictures of few samples.
+    Fast,
+    /// For most uses.
+    #[default]
+    Balanced,
+    /// For long renders. Large triangles are split between leaves.
+    Best,
+}
 
 /// How a back end wants its trees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +43,72 @@ pub enum Format {
     Compressed,
 }
 
+/// What a node's slot leads to, by address.
+#[derive(Clone, Copy)]
+enum Target {
+    Nothing,
+    Node(u32),
+    Triangles { address: u32, count: u32 },
+    Instance(u32),
+}
+
+impl Format {
+    fn shape(self) -> Shape {
+        match self {
+            Self::Wide(width) => {
+                Shape { width, leaf_size: width as u32, leaf_cost: 1.2, item_cost: 0.0 }
+            }
+            Self::Compressed => Shape { width: 8, leaf_size: 3, leaf_cost: 0.0, item_cost: 0.3 },
+        }
+    }
+
+    /// The slot for each of a node's children.
+    fn arrange(self, boxes: impl Iterator<Item = Aabb> + Clone) -> [u8; MAX_WIDTH] {
+        match self {
+            Self::Wide(_) => std::array::from_fn(|child| child as u8),
+            Self::Compressed => compressed::arrange(boxes),
+        }
+    }
+
+    fn node_quads(self, is_top: bool) -> u32 {
+        match self {
+            Self::Wide(width) => wide::node_quads(width),
+            Self::Compressed if is_top => compressed::TOP_NODE_QUADS,
+            Self::Compressed => compressed::NODE_QUADS,
+        }
+    }
+
+    /// The quads of so many leaves with so many triangles in all.
+    fn leaf_quads(self, leaves: u32, triangles: u32) -> u32 {
+        match self {
+            Self::Wide(width) => leaves * wide::leaf_quads(width),
+            Self::Compressed => triangles * compressed::TRIANGLE_QUADS,
+        }
+    }
+
+    /// Fills `out`, the quads of the node at `address`.
+    fn write_node(
+        self,
+        out: &mut [Quad],
+        address: u32,
+        boxes: &[Aabb],
+        target: impl Fn(usize) -> Target,
+    ) {
+        match self {
+            Self::Wide(_) => wide::write_node(out, boxes, target),
+            Self::Compressed => compressed::write_node(out, address, boxes, target),
+        }
+    }
+
+    /// Fills `out`, the quads of a leaf.
+    fn write_leaf(self, out: &mut [Quad], triangles: impl Iterator<Item = Option<Triangle>>) {
+        match self {
+            Self::Wide(width) => wide::write_leaf(out, width, triangles),
+            Self::Compressed => compressed::write_leaf(out, triangles),
+        }
+    }
+}
+
 /// Where traversal starts. An address of 0 means that there is no such tree.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Roots {
@@ -30,7 +116,7 @@ pub struct Roots {
     pub flat: u32,
     /// The tree of instances.
     pub top: u32,
-    /// The most nodes on the way to any triangle.
+    /// At least the number of nodes on the way to any triangle.
     pub depth: u32,
 }
 
@@ -40,100 +126,41 @@ pub struct Triangle {
     pub corners: [Vec3; 3],
     /// Its index in its mesh.
     pub index: u32,
-    /// As in a [`Portal`], or 0 in a mesh's own tree.
+    /// The address of its instance and maybe `CUTOUT`, or 0 in a mesh's own tree.
     pub instance: u32,
 }
 
 impl Triangle {
-    pub fn can_be_hit(&self) -> bool {
-        let [a, b, c] = self.corners.map(|corner| corner.as_dvec3());
-        let doubled_area = (b - a).cross(c - a).length_squared();
-        doubled_area > 0.0 && doubled_area.is_finite()
-    }
-}
-
-/// An instance as traversal sees it.
-pub struct Gateway {
-    pub portal: Portal<Scalar>,
-    pub bounds: Aabb,
-}
-
-/// What a tree holds.
-pub enum Leaves {
-    Triangles(Vec<Triangle>),
-    Gateways(Vec<Gateway>),
-}
-
-/// A tree that is built but not yet stored. Building needs no heap, so trees are built in parallel.
-pub struct Plan {
-    format: Format,
-    leaves: Leaves,
-    tree: WideTree,
-}
-
-/// A tree in the heap.
-pub struct Tree {
-    block: Block,
-    depth: u32,
-    /// The boxes of the root's children, which bound a turned instance more tightly than one box.
-    hull: Vec<Bounds>,
-}
-
-impl Plan {
-    /// None if there are no leaves.
-    pub fn new(format: Format, leaves: Leaves) -> Option<Self> {
-        let (width, triangles) = match format {
-            Format::Wide(width) => (width, wide::shape(width)),
-            Format::Compressed => (compressed::SHAPE.width, compressed::SHAPE),
+    /// None if it has no area, or is not finite.
+    #[inline]
+    pub fn new(corners: [Vec3; 3], index: u32, instance: u32) -> Option<Self> {
+        let [a, b, c] = corners;
+        let in_full = || {
+            let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
+            (b - a).cross(c - a).length_squared().is_normal()
         };
-        let tree = match &leaves {
-            Leaves::Triangles(all) => collapse::collapse(&binary::over_triangles(all)?, triangles),
-            Leaves::Gateways(all) => {
-                let shape = Shape { width, leaf_size: 1, leaf_cost: 1.0, item_cost: 0.0 };
-                collapse::collapse(
-                    &binary::over_boxes(all.iter().map(|gateway| gateway.bounds).collect())?,
-                    shape,
-                )
-            }
-        };
-        Some(Self { format, leaves, tree })
-    }
-
-    pub fn store(self, heap: &mut Heap) -> Tree {
-        let Self { format, leaves, tree } = self;
-        let block = match format {
-            Format::Wide(width) => wide::store(heap, width, &tree, &leaves),
-            Format::Compressed => compressed::store(heap, &tree, &leaves),
-        };
-        let widen = |Aabb { min, max }: Aabb| Bounds { low: min.as_dvec3(), high: max.as_dvec3() };
-        Tree {
-            block,
-            depth: tree.depth,
-            hull: tree.children(0).iter().map(|child| widen(child.bounds)).collect(),
-        }
-    }
-}
-
-impl Tree {
-    pub fn root(&self) -> u32 {
-        self.block.address()
-    }
-
-    pub fn depth(&self) -> u32 {
-        self.depth
-    }
-
-    /// A box around everything in the tree once it is transformed, with room for rounding.
-    pub fn bounds_under(&self, transform: DAffine3) -> Aabb {
-        let parts = self.hull.iter().filter_map(|part| part.transformed(transform));
-        parts.reduce(Bounds::join).map_or(Aabb::from_point(Vec3A::ZERO), |Bounds { low, high }| {
-            let reach = low.abs().max(high.abs()).max(transform.translation.abs()).max_element();
-            let margin = 4.0 * f64::from(f32::EPSILON) * reach;
-            Aabb::new((low - margin).as_vec3a(), (high + margin).as_vec3a())
+        let (a, b, c) = (a.to_vec3a(), b.to_vec3a(), c.to_vec3a());
+        ((b - a).cross(c - a).length_squared().is_normal() || in_full()).then_some(Self {
+            corners,
+            index,
+            instance,
         })
     }
 
-    pub fn free(self, heap: &mut Heap) {
-        heap.free(self.block);
+    #[inline]
+    fn bounds(&self) -> Aabb {
+        let [a, b, c] = self.corners;
+        let (a, b, c) = (a.to_vec3a(), b.to_vec3a(), c.to_vec3a());
+        Aabb::new(a.min(b).min(c), a.max(b).max(c))
     }
+}
+
+/// The triangle test rounds by the triangle's size, and must never accept a ray that its box missed.
+fn padded(bounds: Aabb, by_size_of: Aabb) -> Aabb {
+    let margin = 4.0 * f32::EPSILON * by_size_of.diagonal().max_element();
+    Aabb::new(bounds.min - margin, bounds.max + margin)
+}
+
+fn union(boxes: impl Iterator<Item = Aabb>) -> Aabb {
+    boxes.fold(Aabb::INVALID, |all, own| all.union(&own))
 }

@@ -1,93 +1,127 @@
-//! Finding what is wrong with a scene before any of it is packed.
+//! Finding what is wrong with a scene's edits before any of them is packed.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 
-use raywright_scene::{Material, Mesh, Node, Placed, Scene, SceneError, Texels, Texture};
+use raywright_scene::{
+    Batch, Handle, Material, Mesh, Node, Object, Placed, Scene, SceneError, Texels, Texture,
+};
 
+use super::Committed;
+use super::hierarchy::Affected;
 use crate::Error;
 use crate::heap::Heap;
 
-/// The visible nodes, if the scene is valid.
-pub fn scene(scene: &Scene) -> Result<Vec<Placed<'_>>, Error> {
-    for (handle, material) in scene.iter::<Material>() {
-        let textures =
-            || material.maps.values().try_for_each(|map| scene.get(map.texture).map(drop));
-        material.validate().and_then(|()| textures()).map_err(at(
-            "material",
-            &material.name,
-            handle.index(),
-        ))?;
-    }
-    let placed = scene
-        .placed_nodes()
-        .map_err(|cause| Error::Scene { place: "the hierarchy".into(), cause })?;
-    for placed in &placed {
-        node(scene, placed).map_err(at("node", &placed.node.name, placed.handle.index()))?;
-    }
-    size(scene, &placed)?;
-    Ok(placed)
-}
+// Generous numbers of quads, with trees and what the host keeps beside them.
+const VERTEX_QUADS: u64 = 3;
+const TRIANGLE_QUADS: u64 = 12;
+const INSTANCE_QUADS: u64 = 16;
+const EMITTER_QUADS: u64 = 48;
 
-fn node(
-    scene: &Scene,
-    Placed { node, world_from_node, .. }: &Placed<'_>,
-) -> Result<(), SceneError> {
-    let Node { camera, object, .. } = node;
-    if let Some(camera) = camera {
-        camera.validate()?;
-        if let Some(value) =
-            world_from_node.to_cols_array().into_iter().find(|value| !value.is_finite())
-        {
-            return Err(SceneError::BadValue {
-                name: "the camera's transform",
-                value: value as f32,
-                range: "finite",
+pub fn edits(state: &Committed, scene: &Scene, affected: &[Affected<'_>]) -> Result<(), Error> {
+    let (since, objects) = (state.revision, &state.objects);
+    // Nodes that were not edited, but use something that was.
+    let mut suspects = Vec::new();
+    let mut growth = 0;
+    for (handle, texture) in scene.edited_since::<Texture>(since) {
+        let was_replaced = !texture.is_some_and(|texture| state.textures.follows(handle, texture));
+        growth += texture.filter(|_| was_replaced).map_or(0, |texture| match texture.texels() {
+            Texels::Bytes(texels, _) => texels.len() as u64 / 2,
+            Texels::Floats(texels) => 2 * texels.len() as u64,
+        });
+        if was_replaced {
+            let mut users = state
+                .materials
+                .using(handle)
+                .filter_map(|user| Some((user, scene.get(user).ok()?)));
+            users.try_for_each(|(handle, user)| material(scene, handle, user))?;
+        }
+    }
+    for (handle, edited) in scene.edited_since::<Material>(since) {
+        edited.map_or(Ok(()), |edited| material(scene, handle, edited))?;
+        if !edited.is_some_and(|edited| state.materials.is_as_cheap(handle, edited)) {
+            suspects.extend(objects.with_material(handle.index()));
+        }
+    }
+    for (handle, mesh) in scene.edited_since::<Mesh>(since) {
+        if !mesh.is_some_and(|mesh| state.meshes.is_alike(handle, mesh)) {
+            suspects.extend(objects.with_mesh(handle.index()));
+            growth += mesh.map_or(0, |mesh| {
+                VERTEX_QUADS * mesh.positions().len() as u64
+                    + TRIANGLE_QUADS * mesh.triangles().len() as u64
             });
         }
     }
-    if let Some(object) = object {
-        let (expected, found) = (scene.get(object.mesh)?.material_count(), object.materials.len());
-        if found < expected {
-            return Err(SceneError::WrongLength { what: "materials", expected, found });
-        }
-        object.materials.iter().try_for_each(|&material| scene.get(material).map(drop))?;
+    for (handle, _) in scene.edited_since::<Batch>(since) {
+        suspects.extend(objects.with_batch(handle.index()));
+    }
+    if scene.environment_edited_since(since) {
+        growth += scene.environment().map_or(0, |environment| environment.texels().len() as u64);
+    }
+
+    let mut seen = HashSet::new();
+    if !suspects.is_empty() {
+        seen.extend(affected.iter().map(|(handle, _)| handle.index()));
+    }
+    let suspects =
+        suspects.into_iter().filter(|&node| seen.insert(node)).map(|node| objects.handle(node));
+    let unmoved = suspects.filter_map(|handle| Some((handle, scene.get(handle).ok()?)));
+    let visible = affected.iter().filter_map(|(_, placed)| placed.as_ref());
+    for placed in visible.clone() {
+        camera(placed).map_err(at("node", &placed.node.name, placed.handle.index()))?;
+    }
+    for (handle, node) in visible.map(|placed| (placed.handle, placed.node)).chain(unmoved) {
+        let Node { name, object: Some(own), .. } = node else { continue };
+        let (instances, each) = object(scene, own).map_err(at("node", name, handle.index()))?;
+        let kept = if each == INSTANCE_QUADS { objects.count(handle.index()) } else { 0 };
+        growth =
+            growth.saturating_add((instances.saturating_sub(kept) as u64).saturating_mul(each));
+    }
+    let needed = growth.saturating_add(state.heap().quads().len() as u64);
+    // The rest is left for trees that are built later.
+    let limit = Heap::MAX_QUADS / 4 * 3;
+    if needed > limit && growth > 0 {
+        let needed = needed.saturating_mul(16);
+        return Err(Error::TooLarge { needed, limit: 16 * limit, device: "the engine".into() });
     }
     Ok(())
 }
 
-/// Refuses a scene whose packed form might not fit the heap's addresses.
-fn size(scene: &Scene, placed: &[Placed<'_>]) -> Result<(), Error> {
-    // Generous numbers of quads for each thing, trees and mipmaps included.
-    let meshes = scene
-        .iter::<Mesh>()
-        .map(|(_, mesh)| 3 * mesh.positions().len() + 12 * mesh.triangles().len());
-    let textures = scene.iter::<Texture>().map(|(_, texture)| match texture.texels() {
-        Texels::Bytes(texels, _) => texels.len() / 2,
-        Texels::Floats(texels) => 2 * texels.len(),
-    });
-    let objects = placed.iter().filter_map(|placed| placed.node.object.as_ref()).map(|object| {
-        let emits =
-            object.materials.iter().any(|&material| scene.get(material).is_ok_and(Material::emits));
-        let emitters = scene.get(object.mesh).map_or(0, |mesh| mesh.triangles().len());
-        16 + if emits { 12 * emitters } else { 0 }
-    });
-    let environment = scene.environment().map(|environment| environment.texels().len());
-    let quads = meshes
-        .chain(textures)
-        .chain(objects)
-        .chain(environment)
-        .map(|quads| quads as u64)
-        .sum::<u64>();
-    // Half is left for gaps, and for the old copies of what is being replaced.
-    let limit = Heap::MAX_QUADS / 2;
-    if quads > limit {
-        return Err(Error::TooLarge {
-            needed: 16 * quads,
-            limit: 16 * limit,
-            device: "the engine".into(),
-        });
+fn material(scene: &Scene, handle: Handle<Material>, material: &Material) -> Result<(), Error> {
+    let textures = || material.maps.values().try_for_each(|map| scene.get(map.texture).map(drop));
+    material.validate().and_then(|()| textures()).map_err(at(
+        "material",
+        &material.name,
+        handle.index(),
+    ))
+}
+
+fn camera(Placed { node, world_from_node, .. }: &Placed<'_>) -> Result<(), SceneError> {
+    let Some(camera) = node.camera else { return Ok(()) };
+    match world_from_node.to_cols_array().into_iter().find(|value| !value.is_finite()) {
+        Some(value) => Err(SceneError::BadValue {
+            name: "the camera's transform",
+            value: value as f32,
+            range: "finite",
+        }),
+        None => camera.validate(),
     }
-    Ok(())
+}
+
+/// The object's number of instances, and the quads that each takes.
+fn object(scene: &Scene, object: &Object) -> Result<(usize, u64), SceneError> {
+    let mesh = scene.get(object.mesh)?;
+    let (expected, found) = (mesh.material_count(), object.materials.len());
+    if found < expected {
+        return Err(SceneError::WrongLength { what: "materials", expected, found });
+    }
+    let emits =
+        object.materials.iter().try_fold(false, |any, &own| Ok(any | scene.get(own)?.emits()))?;
+    let instances = object.batch.map_or(Ok(1), |batch| scene.get(batch).map(Batch::count))?;
+    Ok((
+        instances,
+        INSTANCE_QUADS + u64::from(emits) * EMITTER_QUADS * mesh.triangles().len() as u64,
+    ))
 }
 
 fn at(kind: &str, name: &str, index: impl Display) -> impl FnOnce(SceneError) -> Error {

@@ -1,29 +1,59 @@
-//! Packing the environment, and gathering emitting triangles into the light tree.
+//! Packing the environment, and keeping emitting triangles in the light tree.
 
-use raywright_kernel::geometry::mesh::{Instance, Triangle};
+use std::collections::HashMap;
+
+use raywright_kernel::geometry::instance::{InstanceRecord, Paint};
+use raywright_kernel::geometry::mesh::Triangle;
 use raywright_kernel::geometry::surface::Plane;
 use raywright_kernel::light::emitter::Emitter;
-use raywright_kernel::light::{Lights, environment, tree};
-use raywright_kernel::material;
-use raywright_lanes::{Float, Mask, Memory, Scalar, Uint};
-use raywright_scene::{Environment, Material, Scene};
+use raywright_kernel::light::tree::{Id, NODE_QUADS, Tree};
+use raywright_kernel::light::{Lights, environment};
+use raywright_kernel::material::{self, flags};
+use raywright_lanes::{Float, Mask, Memory, Scalar, Uint, Value};
+use raywright_scene::Environment;
 
-use super::objects::Placement;
-use crate::heap::{Block, Heap};
+use super::space::HORIZON;
+use crate::heap::{Block, Heap, Slab};
+use crate::workshop::Workshop;
 
-#[derive(Default)]
 pub struct Lighting {
     environment: Block,
     environment_size: (u32, u32),
     samples_environment: bool,
-    tree: Block,
-    trails: Vec<Block>,
+    tree: Tree,
+    nodes: Slab,
+    /// By the address of their instances.
+    lamps: HashMap<u32, Lamp>,
+    is_edited: bool,
+}
+
+/// An instance with triangles that emit.
+#[derive(Default)]
+struct Lamp {
+    table: Block,
+    /// Those triangles, ascending, with their nodes.
+    emitters: Vec<(u32, Id)>,
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        Self {
+            environment: Block::default(),
+            environment_size: (0, 0),
+            samples_environment: false,
+            tree: Tree::default(),
+            nodes: Slab::new(NODE_QUADS),
+            lamps: HashMap::new(),
+            is_edited: false,
+        }
+    }
 }
 
 impl Lighting {
     pub fn lights(&self) -> Lights<Scalar> {
         let (width, height) = self.environment_size;
-        let environment_chance = match (self.samples_environment, self.tree.address() != 0) {
+        let tree = self.tree.root(|id| self.nodes.address(id));
+        let environment_chance = match (self.samples_environment, tree != 0) {
             (false, _) => 0.0,
             (true, false) => 1.0,
             // How much of either reaches a point depends on what is in the way, which is not known.
@@ -35,7 +65,7 @@ impl Lighting {
                 width: Uint::of(width),
                 height: Uint::of(height),
             },
-            tree: Uint::of(self.tree.address()),
+            tree: Uint::of(tree),
             environment_chance: Float::of(environment_chance),
         }
     }
@@ -48,41 +78,78 @@ impl Lighting {
         self.samples_environment = packed.is_some_and(|packed| packed.worth_sampling);
     }
 
-    pub fn update_emitters<'a>(
-        &mut self,
-        heap: &mut Heap,
-        scene: &Scene,
-        objects: impl Iterator<Item = &'a Placement>,
-    ) {
-        self.trails.drain(..).for_each(|block| heap.free(block));
-        let (mut emitters, mut lamps) = (Vec::new(), Vec::new());
-        for Placement { object, address, .. } in objects {
-            if object
-                .materials
-                .iter()
-                .any(|&material| scene.get(material).is_ok_and(Material::emits))
-            {
-                let triangles = scene.get(object.mesh).map_or(0, |mesh| mesh.triangles().len());
-                let start = emitters.len();
-                emitters.extend(
-                    (0..triangles).filter_map(|index| emitter(heap, *address, index as u32)),
-                );
-                lamps.push((*address, triangles, start..emitters.len()));
+    /// The memory that it holds outside the heap.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes() + self.lamps.len() * size_of::<(u32, Lamp)>()
+    }
+
+    /// Measures the first `triangles` of the instance at `address`, which is packed, as lights.
+    pub fn relight(&mut self, shop: &mut Workshop, address: u32, triangles: usize) {
+        let indices = Vec::from_iter(0..triangles as u32);
+        let found =
+            shop.map(&indices, 16 * triangles, |&index| emitter(&shop.heap, address, index));
+        let Lamp { mut table, emitters: before } = self.lamps.remove(&address).unwrap_or_default();
+        let (heap, mut old, mut emitters) = (&mut shop.heap, before.iter().peekable(), Vec::new());
+        for (index, emitter) in (0..).zip(found) {
+            let known = old.next_if(|(triangle, _)| *triangle == index).map(|&(_, id)| id);
+            match (known, emitter) {
+                (None, None) => {}
+                (Some(id), None) => self.tree.remove(id),
+                (None, Some(emitter)) => emitters.push((index, self.tree.add(&emitter), emitter)),
+                (Some(id), Some(emitter)) => {
+                    self.tree.set(id, &emitter);
+                    emitters.push((index, id, emitter));
+                }
             }
         }
-        let built = (!emitters.is_empty()).then(|| tree::build(&emitters));
-        heap.replace(&mut self.tree, built.as_ref().map_or(&[], |built| &built.quads));
-        // An instance that no longer emits keeps a stale address, which nothing reads.
-        for (address, triangles, own) in lamps {
-            let mut trails = vec![0; triangles];
-            for (index, built) in own.flat_map(|index| Some((index, built.as_ref()?))) {
-                trails[emitters[index].triangle.get() as usize] = built.trails[index];
-            }
-            let block = heap.insert_words(&trails);
-            let instance: Instance<Scalar> =
-                Memory(heap.quads()).load(Mask::all(), Uint::of(address));
-            heap.write_value(address, Instance { trails: Uint::of(block.address()), ..instance });
-            self.trails.push(block);
+        old.for_each(|&(_, id)| self.tree.remove(id));
+        self.nodes.reserve(heap, self.tree.ids());
+        let mut words =
+            vec![0; if emitters.is_empty() { 0 } else { triangles.next_multiple_of(4) }];
+        for &(index, id, emitter) in &emitters {
+            words[index as usize] = self.nodes.address(id);
+            heap.write_value(self.nodes.address(id) + 1, emitter);
+        }
+        heap.replace(&mut table, words.as_chunks().0);
+        let place = address + InstanceRecord::<Scalar>::QUADS - Paint::<Scalar>::QUADS;
+        let paint: Paint<Scalar> = Memory(heap.quads()).load(Mask::all(), Uint::of(place));
+        heap.write_value(place, Paint { lights: Uint::of(table.address()), ..paint });
+        self.is_edited |= !(emitters.is_empty() && before.is_empty());
+        if !emitters.is_empty() {
+            let emitters = emitters.into_iter().map(|(index, id, _)| (index, id)).collect();
+            self.lamps.insert(address, Lamp { table, emitters });
+        }
+    }
+
+    /// Takes out the lights of an instance that has gone.
+    pub fn remove(&mut self, heap: &mut Heap, address: u32) {
+        if let Some(Lamp { table, emitters }) = self.lamps.remove(&address) {
+            heap.free(table);
+            emitters.into_iter().for_each(|(_, id)| self.tree.remove(id));
+            self.is_edited = true;
+        }
+    }
+
+    /// Takes out all instances' lights.
+    pub fn remove_all(&mut self, heap: &mut Heap) {
+        self.lamps.drain().for_each(|(_, lamp)| heap.free(lamp.table));
+        self.nodes.clear(heap);
+        self.tree = Tree::default();
+    }
+
+    /// Completes the edits of lights.
+    pub fn settle(&mut self, shop: &mut Workshop) {
+        if !std::mem::take(&mut self.is_edited) {
+            return;
+        }
+        let (stale, rebuilt) = self.tree.settle();
+        *if rebuilt { &mut shop.work.light_rebuilds } else { &mut shop.work.light_refits } += 1;
+        self.nodes.reserve(&mut shop.heap, self.tree.ids());
+        let mut quads = Vec::new();
+        for id in stale {
+            quads.clear();
+            self.tree.pack(id, |id| self.nodes.address(id), &mut quads);
+            shop.heap.write(self.nodes.address(id), &quads);
         }
     }
 }
@@ -92,21 +159,24 @@ fn emitter(heap: &Heap, instance: u32, index: u32) -> Option<Emitter<Scalar>> {
     let (memory, all) = (Memory::<Scalar>(heap.quads()), Mask::all());
     let triangle = Triangle::load(memory, all, Uint::of(instance), Uint::of(index));
     let material: material::Material<Scalar> = memory.load(all, triangle.material);
+    if material.emission.max_element().get() <= 0.0 || material.flags.has(flags::UNLIT).get() {
+        return None;
+    }
     let corners = triangle.vertices(memory, all).map(|vertex| vertex.position);
     let Plane { normal, edges, area, clearance } = Plane::new(&triangle.instance, corners);
-    let is_whole =
-        corners.iter().all(|corner| corner.get().is_finite()) && normal.get().is_normalized();
-    (is_whole && area.get() > 1e-24 && material.emission.max_element().get() > 0.0).then_some(
-        Emitter {
-            corner: triangle.instance.carry_point(corners[0]),
-            edges,
-            normal,
-            radiance: material.emission,
-            area,
-            clearance,
-            flags: material.flags,
-            instance: Uint::of(instance),
-            triangle: Uint::of(index),
-        },
-    )
+    let is_whole = corners
+        .iter()
+        .all(|&corner| triangle.instance.carry_point(corner).get().length() < HORIZON as f32)
+        && normal.get().is_normalized();
+    (is_whole && area.get() > 1e-24).then_some(Emitter {
+        corner: triangle.instance.carry_point(corners[0]),
+        edges,
+        normal,
+        radiance: material.emission,
+        area,
+        clearance,
+        flags: material.flags,
+        instance: Uint::of(instance),
+        triangle: Uint::of(index),
+    })
 }

@@ -7,47 +7,74 @@ use raywright_kernel::material::{self as packed, Parameters, flags, slot};
 use raywright_kernel::math::{Rgb, Vec2};
 use raywright_lanes::{Float, Mask, Quad, Scalar, Uint, Value, pack};
 use raywright_scene::{
-    AlphaMode, Filter, Handle, Material, Revision, Scene, Slot, TextureMap, UvSet, Wrap,
+    AlphaMode, Filter, Handle, Material, Revision, Scene, Slot, Texture, TextureMap, UvSet, Wrap,
 };
 
-use super::Slots;
+use super::records::{Slots, Users};
 use super::textures::Textures;
 use crate::heap::{Block, Heap};
 
 #[derive(Default)]
-pub struct Materials(Slots<Packed>);
+pub struct Materials {
+    packed: Slots<Packed>,
+    by_texture: Users,
+    /// How many materials have each of the scene's features.
+    feature_counts: Vec<usize>,
+}
 
 struct Packed {
+    handle: Handle<Material>,
     /// It has room for every map, so that it stays put when the material is edited.
     block: Block,
     features: Features,
-    emits: bool,
+    textures: Vec<usize>,
+    /// What its lights depend on, if it is one.
+    light: Option<(Vec3, bool, bool, AlphaMode)>,
 }
 
-/// What else an edit of materials makes stale.
+/// What an edit of materials changed.
 #[derive(Default)]
 pub struct Changes {
-    /// Some material began or ceased to let rays through.
-    pub coverage: bool,
-    /// Some material that emits, or did, was edited.
-    pub emission: bool,
+    pub any: bool,
+    /// The materials that began or ceased to let rays through.
+    pub coverage: Vec<usize>,
+    /// The materials whose lights changed.
+    pub emission: Vec<usize>,
 }
 
 impl Materials {
     pub fn address(&self, material: Handle<Material>) -> u32 {
-        self.0.get(material).block.address()
+        self.packed[material.index()].block.address()
     }
 
     pub fn is_cutout(&self, material: Handle<Material>) -> bool {
-        self.0.get(material).features.cutouts
+        self.packed[material.index()].features.cutouts
+    }
+
+    pub fn emits(&self, material: Handle<Material>) -> bool {
+        self.packed[material.index()].light.is_some()
+    }
+
+    /// Whether `edited` is the material that was packed in its slot, and has not become a light.
+    pub fn is_as_cheap(&self, handle: Handle<Material>, edited: &Material) -> bool {
+        self.packed
+            .get(handle.index())
+            .is_some_and(|old| old.handle == handle && (old.light.is_some() || !edited.emits()))
+    }
+
+    /// The materials that use whatever was committed in the slot of `texture`.
+    pub fn using(&self, texture: Handle<Texture>) -> impl Iterator<Item = Handle<Material>> {
+        self.by_texture.of(texture.index()).map(|user| self.packed[user].handle)
     }
 
     pub fn features(&self) -> Features {
-        self.0.iter().fold(Features::default(), |all, Packed { features: own, .. }| Features {
-            textures: all.textures || own.textures,
-            cutouts: all.cutouts || own.cutouts,
-            transmission: all.transmission || own.transmission,
-        })
+        let mut features = Features::default();
+        features
+            .of_scene()
+            .into_iter()
+            .zip(&self.feature_counts)
+            .for_each(|(on, &count)| *on = count > 0);
+        features
     }
 
     pub fn update(
@@ -59,28 +86,56 @@ impl Materials {
     ) -> Changes {
         let mut changes = Changes::default();
         for (handle, material) in scene.edited_since::<Material>(since) {
-            let slot = self.0.slot(handle);
+            let (index, old) = (handle.index(), self.packed.slot(handle.index()).take());
+            if let Some(old) = &old {
+                old.textures.iter().for_each(|&texture| self.by_texture.remove(texture, index));
+                self.count(old.features, -1);
+            }
             let Some(material) = material else {
-                slot.take().into_iter().for_each(|old| heap.free(old.block));
+                changes.any |= old.map(|old| heap.free(old.block)).is_some();
                 continue;
             };
             let features = Features {
                 textures: !material.maps.is_empty(),
                 cutouts: material.alpha_mode != AlphaMode::Opaque,
                 transmission: material.transmission_weight > 0.0,
+                ..Features::default()
             };
-            let block = match slot.take() {
-                Some(old) => {
-                    changes.coverage |= old.features.cutouts != features.cutouts;
-                    changes.emission |= old.emits || material.emits();
-                    old.block
-                }
-                None => heap.allocate(packed::Material::<Scalar>::CAPACITY as usize),
-            };
-            heap.write(block.address(), &quads(material, textures));
-            *slot = Some(Packed { block, features, emits: material.emits() });
+            let has_map = material.maps.contains_key(&Slot::Emission);
+            let light = material.emits().then_some((
+                material.emission,
+                material.emits_both_sides,
+                has_map,
+                material.alpha_mode,
+            ));
+            let (quads, is_new) = (quads(material, textures), old.is_none());
+            let block = old.map(|old| {
+                changes
+                    .coverage
+                    .extend((old.features.cutouts != features.cutouts).then_some(index));
+                changes.emission.extend((old.light != light).then_some(index));
+                old.block
+            });
+            let block = block
+                .unwrap_or_else(|| heap.allocate(packed::Material::<Scalar>::CAPACITY as usize));
+            if is_new || !heap.quads()[block.address() as usize..].starts_with(&quads) {
+                heap.write(block.address(), &quads);
+                changes.any = true;
+            }
+            let textures: Vec<_> = material.maps.values().map(|map| map.texture.index()).collect();
+            textures.iter().for_each(|&texture| self.by_texture.add(texture, index));
+            self.count(features, 1);
+            *self.packed.slot(index) = Some(Packed { handle, block, features, textures, light });
         }
         changes
+    }
+
+    fn count(&mut self, mut features: Features, step: isize) {
+        let features = features.of_scene();
+        self.feature_counts.resize(features.len(), 0);
+        for (count, _) in self.feature_counts.iter_mut().zip(features).filter(|(_, on)| **on) {
+            *count = count.saturating_add_signed(step);
+        }
     }
 }
 
@@ -96,15 +151,16 @@ fn quads(material: &Material, textures: &Textures) -> Vec<Quad> {
         AlphaMode::Blend => (flags::BLEND, 0.0),
     };
     let flags = [
-        (material.emits_both_sides, flags::EMITS_BOTH_SIDES),
+        (material.emits_both_sides || material.unlit, flags::EMITS_BOTH_SIDES),
         (material.thin_walled, flags::THIN_WALLED),
         (material.base_tints_transmission, flags::BASE_TINTS_TRANSMISSION),
         (material.maps.contains_key(&Slot::Opacity), flags::OPACITY_MAP),
         (material.maps.contains_key(&Slot::Emission), flags::EMISSION_MAP),
         (absorbs, flags::ABSORBS),
+        (material.unlit, flags::UNLIT),
     ];
     let record = packed::Material::<Scalar> {
-        parameters: Parameters {
+        parameters: Mask::of(!material.unlit).keep(Parameters {
             base_color: Rgb::of(material.base_color),
             metalness: Float::of(material.base_metalness),
             specular_color: Rgb::of(material.specular_color),
@@ -117,7 +173,7 @@ fn quads(material: &Material, textures: &Textures) -> Vec<Quad> {
             transmission: Float::of(material.transmission_weight),
             roughness: Float::of(material.specular_roughness),
             ior: Float::of(material.specular_ior.clamp(1e-3, 1e3)),
-        },
+        }),
         flags: Uint::of(
             flags.iter().filter(|(on, _)| *on).fold(alpha_flag, |all, (_, flag)| all | flag),
         ),
@@ -158,8 +214,9 @@ fn map(target: Slot, map: &TextureMap, textures: &Textures) -> Map<Scalar> {
         Wrap::Mirror => Uint::of(wrap::MIRROR),
     });
     let (linear, origin) = (map.transform.matrix2, map.transform.translation);
-    // Light sampling reads emission at full size, and hits must agree with it.
-    let footprint_scale = if target == Slot::Emission {
+    // Light sampling reads emission at full size, and hits must agree with it. The mean of bumps is
+    // a flat mirror, which shines far brighter.
+    let footprint_scale = if matches!(target, Slot::Emission | Slot::Normal) {
         0.0
     } else {
         linear.x_axis.length().min(linear.y_axis.length())

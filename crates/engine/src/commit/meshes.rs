@@ -1,143 +1,266 @@
 //! Packing meshes, and keeping the trees of those that are instanced.
 
-use glam::{Vec2, Vec4};
-use rayon::prelude::*;
-use raywright_kernel::geometry::mesh::{Direction, Face, Vertex, VertexExtras, VertexFrame, flags};
-use raywright_kernel::math;
-use raywright_lanes::{Float, Quad, Scalar, Uint, pack};
-use raywright_scene::{Handle, Mesh, Revision, Scene, UvSet};
+use std::ops::Range;
 
-use super::{Bounds, Slots};
-use crate::accel::{Format, Leaves, Plan, Tree, Triangle};
-use crate::heap::{Block, Heap};
+use raywright_scene::{Handle, Mark, Mesh, MeshChange, Revision, Scene};
+
+use super::Bounds;
+use super::records::Slots;
+use super::vertices::{Chore, Layout, Part};
+use crate::BuildQuality;
+use crate::accel::{Hull, LeafIndex, Plan, Tree, Triangle};
+use crate::heap::{Block, Heap, merged};
+use crate::workshop::Workshop;
 
 #[derive(Default)]
-pub struct Meshes(Slots<Packed>);
+pub struct Meshes {
+    packed: Slots<Packed>,
+    /// The depth of the deepest tree that there has been.
+    pub depth: u32,
+}
 
 pub struct Packed {
+    handle: Handle<Mesh>,
+    mark: Mark,
+    materials: usize,
     pub block: Block,
     pub flags: u32,
     /// None if no triangle can be hit.
     pub bounds: Option<Bounds>,
+    /// Whether it is declared to change, or has.
+    pub is_restless: bool,
     /// Built when the mesh is first instanced rather than flattened.
-    pub tree: Option<Tree>,
+    pub traced: Option<Traced>,
+}
+
+pub struct Traced {
+    pub tree: Tree,
+    pub hull: Option<Hull>,
+    /// Made at the first edit of a few vertices.
+    by_vertex: Option<LeafIndex>,
+}
+
+/// What follows from an edit of a mesh.
+#[derive(Clone, Copy, Default)]
+pub struct Change {
+    pub mesh: usize,
+    /// It has another address, or other flags.
+    pub repacked: bool,
+    /// Its triangles are elsewhere.
+    pub moved: bool,
+    /// Its instances may have other boxes.
+    pub resized: bool,
+    /// Its triangles have other materials.
+    pub repainted: bool,
+}
+
+/// The edits of one mesh, sorted.
+#[derive(Default)]
+struct Edits {
+    positions: Vec<Range<usize>>,
+    attributes: Vec<Range<usize>>,
+    faces: Vec<Range<usize>>,
+    layout: bool,
+    topology: bool,
+}
+
+impl Edits {
+    fn since(mesh: &Mesh, mark: Mark) -> Self {
+        let Some(changes) = mesh.changes_since(mark) else {
+            return Self { layout: true, topology: true, ..Self::default() };
+        };
+        let mut edits = Self::default();
+        for change in changes {
+            match change {
+                MeshChange::Positions(range) => edits.positions.push(range),
+                MeshChange::Attributes(range) => edits.attributes.push(range),
+                MeshChange::FaceMaterials(range) => edits.faces.push(range),
+                MeshChange::Layout => edits.layout = true,
+                MeshChange::Triangles(range) => {
+                    edits.topology |= !range.is_empty();
+                    edits.faces.push(range);
+                }
+            }
+        }
+        Self {
+            positions: merged(edits.positions),
+            attributes: merged(edits.attributes),
+            faces: merged(edits.faces),
+            ..edits
+        }
+    }
+
+    fn chores<'a>(&self, mesh: &'a Mesh, address: u32, chores: &mut Vec<Chore<'a>>) {
+        let mut add = |part, range| chores.extend(Layout::of(mesh).chores(address, part, range));
+        if self.layout {
+            add(Part::Faces, 0..mesh.triangles().len());
+            return add(Part::Vertices, 0..mesh.positions().len());
+        }
+        self.faces.iter().for_each(|range| add(Part::Faces, range.clone()));
+        let part = if self.attributes.is_empty() { Part::Positions } else { Part::Vertices };
+        merged([&self.positions[..], &self.attributes[..]].concat())
+            .into_iter()
+            .for_each(|range| add(part, range));
+    }
+}
+
+fn triangle(mesh: &Mesh, index: u32) -> Option<Triangle> {
+    Triangle::new(mesh.corners(index as usize), index, 0)
+}
+
+fn bounds(mesh: &Mesh) -> Option<Bounds> {
+    let solid = (0..mesh.triangles().len() as u32).filter_map(|index| triangle(mesh, index));
+    let boxes = solid.map(|Triangle { corners: [a, b, c], .. }| (a.min(b).min(c), a.max(b).max(c)));
+    let (low, high) = boxes.reduce(|all, own| (all.0.min(own.0), all.1.max(own.1)))?;
+    Some(Bounds { low: low.as_dvec3(), high: high.as_dvec3() })
 }
 
 impl Meshes {
     pub fn get(&self, mesh: Handle<Mesh>) -> &Packed {
-        self.0.get(mesh)
+        &self.packed[mesh.index()]
     }
 
-    /// Returns whether a mesh that was already packed has changed.
-    pub fn update(&mut self, heap: &mut Heap, scene: &Scene, since: Option<Revision>) -> bool {
-        let edited: Vec<_> = scene.edited_since::<Mesh>(since).collect();
-        let packed: Vec<_> = edited
-            .par_iter()
-            .map(|(_, mesh)| mesh.map(|mesh| (quads(mesh), bounds(mesh))))
-            .collect();
-        let mut changed = false;
-        for ((handle, _), packed) in edited.into_iter().zip(packed) {
-            let slot = self.0.slot(handle);
-            if let Some(old) = slot.take() {
-                changed = true;
-                heap.free(old.block);
-                old.tree.into_iter().for_each(|tree| tree.free(heap));
+    /// Whether `mesh` is the one that was packed in its slot, no larger and with no more materials.
+    pub fn is_alike(&self, handle: Handle<Mesh>, mesh: &Mesh) -> bool {
+        self.packed.get(handle.index()).is_some_and(|old| {
+            old.handle == handle
+                && mesh.changes_since(old.mark).is_some()
+                && mesh.material_count() <= old.materials
+        })
+    }
+
+    /// The memory that it holds outside the heap.
+    pub fn bytes(&self) -> usize {
+        let traced = self.packed.iter().filter_map(|(_, packed)| packed.traced.as_ref());
+        let trees =
+            traced.map(|own| own.tree.bytes() + own.by_vertex.as_ref().map_or(0, LeafIndex::bytes));
+        self.packed.bytes() + trees.sum::<usize>()
+    }
+
+    pub fn update(
+        &mut self,
+        shop: &mut Workshop,
+        scene: &Scene,
+        since: Option<Revision>,
+    ) -> Vec<Change> {
+        let (mut changes, mut chores, mut unmeasured) = (Vec::new(), Vec::new(), Vec::new());
+        for (handle, mesh) in scene.edited_since::<Mesh>(since) {
+            let slot = self.packed.slot(handle.index());
+            if let Some(mut gone) = slot.take_if(|old| mesh.is_none() || old.handle != handle) {
+                gone.drop_tree(&mut shop.heap);
+                shop.heap.free(gone.block);
+                changes.push(Change { mesh: handle.index(), ..Change::default() });
             }
-            *slot = packed.map(|((quads, flags), bounds)| Packed {
-                block: heap.insert(&quads),
-                flags,
-                bounds,
-                tree: None,
+            let Some(mesh) = mesh else { continue };
+            let (is_new, edits) = (
+                slot.is_none(),
+                Edits::since(mesh, slot.as_ref().map_or(Mark::default(), |old| old.mark)),
+            );
+            let packed = slot.get_or_insert_with(|| Packed {
+                handle,
+                mark: Mark::default(),
+                materials: 0,
+                block: Block::default(),
+                flags: 0,
+                bounds: None,
+                is_restless: false,
+                traced: None,
             });
+            if edits.layout {
+                shop.heap.free(std::mem::take(&mut packed.block));
+                (packed.block, packed.flags) =
+                    (shop.heap.allocate(Layout::of(mesh).quads()), Layout::of(mesh).flags);
+            }
+            let before = chores.len();
+            edits.chores(mesh, packed.block.address(), &mut chores);
+            let moved = edits.topology || !edits.positions.is_empty();
+            let resized = moved && packed.follow(shop, mesh, &edits);
+            if moved && packed.traced.is_none() {
+                unmeasured.push((handle.index(), mesh));
+            }
+            packed.is_restless |= mesh.is_dynamic() || (moved && !is_new);
+            (packed.mark, packed.materials) = (mesh.mark(), mesh.material_count());
+            if edits.layout || chores.len() > before {
+                let repainted = !edits.faces.is_empty();
+                changes.push(Change {
+                    mesh: handle.index(),
+                    repacked: edits.layout,
+                    moved,
+                    resized,
+                    repainted,
+                });
+            }
         }
-        changed
+        chores.sort_unstable_by_key(|chore| chore.span.start);
+        shop.rewrite(&chores, |chore| chore.span.clone(), Chore::run);
+        let work = unmeasured.iter().map(|(_, mesh)| mesh.triangles().len()).sum();
+        for (&(index, _), bounds) in
+            unmeasured.iter().zip(shop.map(&unmeasured, work, |(_, mesh)| bounds(mesh)))
+        {
+            self.packed[index].bounds = bounds;
+        }
+        changes
     }
 
-    /// Builds the trees that `meshes` lack.
+    /// Builds the trees that `wanted` lack, and lists those meshes.
     pub fn build_trees(
         &mut self,
-        heap: &mut Heap,
-        format: Format,
-        meshes: &[(Handle<Mesh>, &Mesh)],
-    ) {
-        let lacking = meshes.par_iter().filter(|(handle, _)| self.get(*handle).tree.is_none());
-        let plan = |&(handle, mesh): &(Handle<Mesh>, &Mesh)| {
-            let triangle = |index: usize| Triangle {
-                corners: mesh.corners(index),
-                index: index as u32,
-                instance: 0,
+        shop: &mut Workshop,
+        scene: &Scene,
+        mut wanted: Vec<Handle<Mesh>>,
+    ) -> Vec<usize> {
+        wanted.retain(|&mesh| self.get(mesh).traced.is_none() && self.get(mesh).bounds.is_some());
+        wanted.sort_unstable();
+        wanted.dedup();
+        let meshes: Vec<&Mesh> = wanted.iter().filter_map(|&mesh| scene.get(mesh).ok()).collect();
+        let work = meshes.iter().map(|mesh| 64 * mesh.triangles().len()).sum();
+        let plans = shop.map(&meshes, work, |mesh| {
+            let quality = if mesh.is_dynamic() { BuildQuality::Fast } else { shop.quality };
+            Plan::new(shop.format, quality, mesh.triangles().len() as u32, |index| {
+                triangle(mesh, index)
+            })
+        });
+        for ((handle, mesh), plan) in wanted.iter().zip(meshes).zip(plans) {
+            let tree = plan.map(|plan| plan.store(shop, |index| triangle(mesh, index)));
+            self.depth = self.depth.max(tree.as_ref().map_or(0, Tree::depth));
+            self.packed[handle.index()].traced =
+                tree.map(|tree| Traced { hull: tree.hull(), tree, by_vertex: None });
+        }
+        wanted.into_iter().map(Handle::index).collect()
+    }
+
+    pub fn drop_trees(&mut self, heap: &mut Heap) {
+        for index in Vec::from_iter(self.packed.iter().map(|(index, _)| index)) {
+            self.packed[index].drop_tree(heap);
+        }
+    }
+}
+
+impl Packed {
+    fn drop_tree(&mut self, heap: &mut Heap) {
+        self.traced.take().into_iter().for_each(|traced| traced.tree.free(heap));
+    }
+
+    /// Refits the tree to moved vertices, or drops it. Returns whether the hull may have changed.
+    fn follow(&mut self, shop: &mut Workshop, mesh: &Mesh, edits: &Edits) -> bool {
+        if let Some(Traced { tree, hull, by_vertex }) =
+            self.traced.as_mut().filter(|_| !edits.topology)
+        {
+            let vertices = mesh.positions().len();
+            let leaves = if 4 * edits.positions.iter().map(Range::len).sum::<usize>() >= vertices {
+                tree.leaves()
+            } else {
+                let index = by_vertex.get_or_insert_with(|| {
+                    LeafIndex::new(tree, vertices, |item| mesh.triangles()[item as usize])
+                });
+                index.leaves(edits.positions.iter().cloned())
             };
-            let triangles = (0..mesh.triangles().len()).map(triangle).filter(Triangle::can_be_hit);
-            (handle, Plan::new(format, Leaves::Triangles(triangles.collect())))
-        };
-        for (handle, plan) in lacking.map(plan).collect::<Vec<_>>() {
-            if let Some(packed) = self.0.slot(handle) {
-                packed.tree = plan.map(|plan| plan.store(heap));
+            if tree.refit(shop, &leaves, |index| triangle(mesh, index)) {
+                self.bounds = Bounds::of(tree.bounds());
+                return std::mem::replace(hull, tree.hull()) != *hull;
             }
         }
+        self.drop_tree(&mut shop.heap);
+        true
     }
-}
-
-fn bounds(mesh: &Mesh) -> Option<Bounds> {
-    let corners = (0..mesh.triangles().len()).map(|index| mesh.corners(index));
-    let solid = corners.filter(|&corners| Triangle { corners, index: 0, instance: 0 }.can_be_hit());
-    Bounds::around(solid.flatten().map(|corner| corner.as_dvec3()))
-}
-
-/// The mesh's faces and vertices, and the flags that say what the vertices hold.
-fn quads(mesh: &Mesh) -> (Vec<Quad>, u32) {
-    let has_extras = mesh.colors().is_some() || mesh.uvs(UvSet::Second).is_some();
-    let has_frames = has_extras || mesh.tangents().is_some() || mesh.uvs(UvSet::First).is_some();
-    let flag = |on: bool, flag: u32| if on { flag } else { 0 };
-    let flags = flag(mesh.normals().is_some(), flags::NORMALS)
-        | flag(mesh.tangents().is_some(), flags::TANGENTS)
-        | flag(has_frames, flags::FRAMES)
-        | flag(has_extras, flags::EXTRAS);
-    let (faces, stride) =
-        (mesh.triangles().len(), 1 + u32::from(has_frames) + u32::from(has_extras));
-    let mut quads = Vec::with_capacity(faces + stride as usize * mesh.positions().len());
-    for (index, corners) in mesh.triangles().iter().enumerate() {
-        let corners =
-            corners.map(|vertex| Uint::<Scalar>::of(faces as u32 + vertex * stride)).into();
-        pack(Face { corners, material: Uint::of(mesh.face_material(index) as u32) }, &mut quads);
-    }
-    let direction = |vector: glam::Vec3| {
-        Direction::<Scalar>::new(math::Vec3::of(vector.normalize_or(glam::Vec3::Z)))
-    };
-    for (index, &position) in mesh.positions().iter().enumerate() {
-        let uv = |set| {
-            math::Vec2::of(
-                mesh.uvs(set)
-                    .map(|uvs| uvs[index])
-                    .filter(|uv| uv.is_finite())
-                    .unwrap_or(Vec2::ZERO),
-            )
-        };
-        let normal = direction(mesh.normals().map_or(glam::Vec3::Z, |normals| normals[index]));
-        pack(Vertex { position: math::Vec3::of(position), normal }, &mut quads);
-        if has_frames {
-            let tangent = mesh.tangents().map_or(Vec4::ONE, |tangents| tangents[index]);
-            let handedness = Float::of(if tangent.w < 0.0 { -1.0 } else { 1.0 });
-            pack(
-                VertexFrame {
-                    uv: uv(UvSet::First),
-                    tangent: direction(tangent.truncate()),
-                    handedness,
-                },
-                &mut quads,
-            );
-        }
-        if has_extras {
-            let color = mesh.colors().map_or(Vec4::ONE, |colors| colors[index]);
-            pack(
-                VertexExtras::new(
-                    uv(UvSet::Second),
-                    math::Vec3::of(color.truncate()),
-                    Float::of(color.w),
-                ),
-                &mut quads,
-            );
-        }
-    }
-    (quads, flags)
 }

@@ -1,103 +1,154 @@
 //! Turning a scene's edits into packed data. This is the only code that reads the record of edits.
+//!
+//! A commit first checks the edits, and changes nothing if one is invalid. Nothing here walks the whole
+//! scene, except to [lay it out](objects) anew.
 
 mod check;
+mod hierarchy;
 mod lights;
 mod materials;
 mod meshes;
+mod mipmaps;
 mod objects;
+mod records;
 mod space;
 mod textures;
+mod vertices;
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
+use rayon::ThreadPool;
 use raywright_kernel::bsdf::albedo;
 use raywright_kernel::context::{Features, World};
-use raywright_lanes::{Float, Scalar, Uint};
-use raywright_scene::{Camera, Handle, Node, Revision, Scene};
+use raywright_kernel::math::Rgb;
+use raywright_lanes::{Float, Mask, Scalar, Uint};
+use raywright_scene::{Background, Camera, Handle, Material, Node, Revision, Scene};
 
+use self::hierarchy::Hierarchy;
 use self::lights::Lighting;
 use self::materials::Materials;
 use self::meshes::Meshes;
-use self::objects::Objects;
+use self::objects::{Edits, Objects, Site};
 pub use self::space::{Bounds, Space};
 use self::textures::Textures;
 use crate::accel::{Format, Roots};
 use crate::heap::Heap;
-use crate::{Error, PixelFilter};
+use crate::workshop::Workshop;
+use crate::{BuildQuality, Error, PixelFilter, TreeWork};
 
 /// A scene as it was at its last commit, packed for the kernel.
 pub struct Committed {
-    pub heap: Heap,
+    pub shop: Workshop,
     /// Counts the commits that changed something.
     pub commits: u64,
-    /// The visible cameras with their places in the world, the first added first.
-    pub cameras: BTreeMap<Handle<Node>, (Camera, DAffine3)>,
     revision: Option<Revision>,
-    format: Format,
     albedo_tables: u32,
     filter_tables: [u32; PixelFilter::ALL.len()],
+    background: Option<Vec3>,
+    hierarchy: Hierarchy,
     textures: Textures,
     materials: Materials,
     meshes: Meshes,
     objects: Objects,
     lighting: Lighting,
+    bounds: OnceLock<Option<Bounds>>,
 }
 
 impl Committed {
     /// The empty scene, for a back end that traverses trees in `format`.
-    pub fn new(format: Format) -> Self {
+    pub fn new(format: Format, quality: BuildQuality, threads: Arc<ThreadPool>) -> Self {
         let mut heap = Heap::new();
         Self {
             albedo_tables: heap.insert(&albedo::pack()).address(),
             filter_tables: PixelFilter::ALL.map(|filter| heap.insert(&filter.pack()).address()),
-            heap,
+            shop: Workshop { heap, format, quality, work: TreeWork::default(), threads },
             commits: 0,
-            cameras: BTreeMap::new(),
             revision: None,
-            format,
+            background: None,
+            hierarchy: Hierarchy::default(),
             textures: Textures::default(),
             materials: Materials::default(),
             meshes: Meshes::default(),
-            objects: Objects::default(),
+            objects: Objects::new(format),
             lighting: Lighting::default(),
+            bounds: OnceLock::new(),
         }
     }
 
-    pub fn is_current(&self, scene: &Scene) -> bool {
-        self.revision == Some(scene.revision())
+    /// Whether the next update of `scene` would start from nothing.
+    pub fn is_of_another(&self, scene: &Scene) -> bool {
+        self.revision.is_none_or(|revision| !scene.had(revision))
     }
 
-    /// Packs what was edited, or changes nothing if the scene is invalid.
-    pub fn update(&mut self, scene: &Scene) -> Result<(), Error> {
-        let placed = check::scene(scene)?;
-        if self.revision.is_some_and(|revision| !scene.had(revision)) {
-            *self = Self { commits: self.commits, ..Self::new(self.format) };
-        }
-        let (heap, since) = (&mut self.heap, self.revision);
-        self.cameras = placed
-            .iter()
-            .filter_map(|placed| {
-                Some((placed.handle, (placed.node.camera?, placed.world_from_node)))
-            })
-            .collect();
-        self.textures.update(heap, scene, since);
-        let material_changes = self.materials.update(heap, scene, since, &self.textures);
-        let meshes_changed = self.meshes.update(heap, scene, since);
-
-        let eye = self.cameras.values().next().map(|(_, pose)| pose.translation);
-        let parts = objects::Parts { scene, format: self.format, materials: &self.materials };
-        let stale = meshes_changed || material_changes.coverage;
-        let moved = self.objects.update(heap, parts, &mut self.meshes, &placed, eye, stale);
-        if moved || material_changes.emission {
-            self.lighting.update_emitters(heap, scene, self.objects.instances());
-        }
-        if scene.environment_edited_since(since) {
-            self.lighting.update_environment(heap, scene.environment());
-        }
-        self.revision = Some(scene.revision());
-        self.commits += 1;
+    /// Packs all of `scene` as if for the first time, or changes nothing if it is invalid.
+    pub fn replace(&mut self, scene: &Scene, quality: BuildQuality) -> Result<(), Error> {
+        let mut fresh = Self::new(self.shop.format, quality, self.shop.threads.clone());
+        fresh.update(scene, quality)?;
+        *self = Self { commits: self.commits + 1, ..fresh };
         Ok(())
+    }
+
+    /// Packs what was edited, or changes nothing if that is invalid. Says whether anything changed.
+    pub fn update(&mut self, scene: &Scene, quality: BuildQuality) -> Result<bool, Error> {
+        let (since, rebuild) = (self.revision, quality != self.shop.quality);
+        if since == Some(scene.revision()) && !rebuild {
+            return Ok(false);
+        }
+        let affected = self.hierarchy.resolve(scene, since)?;
+        check::edits(self, scene, &affected)?;
+
+        let Self { shop, hierarchy, textures, materials, meshes, objects, lighting, .. } = self;
+        let mut changed = textures.update(shop, scene, since);
+        if rebuild {
+            shop.quality = quality;
+            meshes.drop_trees(&mut shop.heap);
+        }
+        let follow = |node: &hierarchy::Affected<'_>| {
+            let (moved, camera_changed) = hierarchy.apply(scene, node);
+            changed |= camera_changed;
+            (
+                node.0,
+                node.1.and(scene.get(node.0).ok()).and_then(|node| node.object.as_ref()),
+                moved,
+            )
+        };
+        let edits = Edits {
+            nodes: affected.iter().map(follow).collect(),
+            materials: materials.update(&mut shop.heap, scene, since, textures),
+            meshes: meshes.update(shop, scene, since),
+            rebuild,
+        };
+        drop(affected);
+        if scene.environment_edited_since(since) {
+            lighting.update_environment(&mut shop.heap, scene.environment());
+            changed = true;
+        }
+        let mut site = Site { scene, since, shop, hierarchy, materials, meshes, lighting };
+        if objects.update(&mut site, &edits) || !edits.meshes.is_empty() {
+            (changed, self.bounds) = (true, OnceLock::new());
+        }
+        let background = match scene.background() {
+            Background::Color(color) => {
+                Some(color.map(|value| if value.is_finite() { value.max(0.0) } else { 0.0 }))
+            }
+            _ => None,
+        };
+        changed |= edits.materials.any
+            | (std::mem::replace(&mut self.background, background) != background);
+        self.revision = Some(scene.revision());
+        self.commits += u64::from(changed);
+        Ok(changed)
+    }
+
+    pub fn heap(&self) -> &Heap {
+        &self.shop.heap
+    }
+
+    /// The visible cameras with their places in the world, the first added first.
+    pub fn cameras(&self) -> &BTreeMap<Handle<Node>, (Camera, DAffine3)> {
+        &self.hierarchy.cameras
     }
 
     pub fn world(&self) -> World<Scalar> {
@@ -105,6 +156,8 @@ impl Committed {
             lights: self.lighting.lights(),
             albedo_tables: Uint::of(self.albedo_tables),
             unit: Float::of(self.space().unit as f32),
+            background: Rgb::of(self.background.unwrap_or_default()),
+            has_background: Mask::of(self.background.is_some()),
         }
     }
 
@@ -113,43 +166,29 @@ impl Committed {
     }
 
     pub fn roots(&self) -> Roots {
-        self.objects.roots()
+        self.objects.roots(self.meshes.depth)
     }
 
     pub fn space(&self) -> Space {
         self.objects.space()
     }
 
-    /// The bounds of what is visible, in the world.
+    /// The bounds of what is visible, in the world. The first call after objects change walks them all.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.objects.bounds()
+        *self.bounds.get_or_init(|| self.objects.bounds(self.heap(), &self.meshes))
+    }
+
+    /// The node, the index in its batch and the materials of the instance at `address`.
+    pub fn identify(&self, address: u32) -> Option<(Handle<Node>, usize, &[Handle<Material>])> {
+        self.objects.identify(address)
     }
 
     pub fn filter_table(&self, filter: PixelFilter) -> u32 {
         self.filter_tables[filter as usize]
     }
-}
 
-/// What is kept for each `Handle::index` of one kind of resource.
-struct Slots<T>(Vec<Option<T>>);
-
-impl<T> Default for Slots<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T> Slots<T> {
-    fn slot<R>(&mut self, handle: Handle<R>) -> &mut Option<T> {
-        self.0.resize_with(self.0.len().max(handle.index() + 1), || None);
-        &mut self.0[handle.index()]
-    }
-
-    fn get<R>(&self, handle: Handle<R>) -> &T {
-        self.0[handle.index()].as_ref().expect("checked handles are packed")
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().flatten()
+    /// The memory that is held beside the heap, to edit it.
+    pub fn index_bytes(&self) -> usize {
+        self.hierarchy.bytes() + self.meshes.bytes() + self.objects.bytes() + self.lighting.bytes()
     }
 }

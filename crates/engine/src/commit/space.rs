@@ -1,6 +1,8 @@
 //! Render space: the world, moved and scaled so that 32-bit floats serve what is looked at.
 
-use glam::{BVec3, DAffine3, DVec3};
+use glam::{BVec3, DAffine3, DMat3, DVec3};
+
+use crate::accel::Aabb;
 
 /// A box, in 64-bit floats.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,12 +12,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The bounds of the finite `points`, if there are any.
-    pub fn around(points: impl Iterator<Item = DVec3>) -> Option<Self> {
-        points
-            .filter(|point| point.is_finite())
-            .map(|low| Self { low, high: low })
-            .reduce(Self::join)
+    /// None if `aabb` is empty.
+    pub fn of(aabb: Aabb) -> Option<Self> {
+        aabb.valid().then(|| Self { low: aabb.min.as_dvec3(), high: aabb.max.as_dvec3() })
     }
 
     pub fn join(self, other: Self) -> Self {
@@ -60,10 +59,6 @@ impl Default for Space {
 }
 
 impl Space {
-    /// Once the focus is this many units from the origin, rounding reaches 1/30,000 of a typical
-    /// object.
-    const REACH: f64 = 256.0;
-
     /// The space for objects with these bounds, seen from `eye`: its origin is their point nearest to
     /// the eye, and its unit their median size.
     pub fn fitting(objects: &[Bounds], eye: Option<DVec3>) -> Self {
@@ -85,20 +80,70 @@ impl Space {
         Self { origin, unit }
     }
 
-    /// Whether this space is about as good as the `ideal` one.
-    pub fn serves_as(self, ideal: Self) -> bool {
-        self.origin.distance(ideal.origin) < Self::REACH * ideal.unit
-    }
-
     pub fn point(self, world: DVec3) -> DVec3 {
         (world - self.origin) / self.unit
     }
 
-    /// The transform into render space, from one into the world.
-    pub fn transform(self, world_from_object: DAffine3) -> DAffine3 {
-        DAffine3 {
-            matrix3: world_from_object.matrix3 / self.unit,
-            translation: self.point(world_from_object.translation),
+    pub fn world_point(self, point: DVec3) -> DVec3 {
+        point * self.unit + self.origin
+    }
+
+    /// The transform into render space, from one into the world. None if the object is left out.
+    #[inline]
+    pub fn transform(self, world_from_object: DAffine3) -> Option<DAffine3> {
+        let per_unit = 1.0 / self.unit;
+        let translation = (world_from_object.translation - self.origin) * per_unit;
+        let linear = world_from_object.matrix3 * per_unit;
+        let [x, y, z] =
+            [linear.x_axis, linear.y_axis, linear.z_axis].map(|axis| axis.abs().element_sum());
+        let size = x + y + z;
+        if !((1e-25..1e25).contains(&size) && translation.abs().element_sum() < HORIZON) {
+            return None;
         }
+        let is_solid =
+            linear.determinant().abs() > (1e-7 * x * y * z).max(1e-18 * size * size * size);
+        Some(DAffine3 {
+            matrix3: if is_solid { linear } else { thickened(linear, size)? },
+            translation,
+        })
+    }
+}
+
+/// Objects beyond this many units from the origin are left out: their areas would overflow.
+pub const HORIZON: f64 = 1e15;
+
+/// A map that squashes things flat, made just thick enough for rays to be carried back through it.
+#[cold]
+fn thickened(linear: DMat3, size: f64) -> Option<DMat3> {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    // The cofactors of a flat map take its lost direction to the normal of its plane.
+    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let norm = cofactors.to_cols_array().iter().map(|entry| entry * entry).sum::<f64>().sqrt();
+    let thickness = if linear.determinant() < 0.0 { -1e-6 } else { 1e-6 } * size;
+    (norm > 1e-12 * size * size).then(|| linear + cofactors * (thickness / norm))
+}
+
+/// Where the eye is among the objects, in render space, and how large they are together.
+#[derive(Clone, Copy, Default)]
+pub struct Focus {
+    point: DVec3,
+    is_tiny: bool,
+}
+
+impl Focus {
+    /// Once the focus is this many units off, rounding reaches 1/4,000 of a typical object.
+    const REACH: f64 = 2048.0;
+
+    pub fn new(objects: Option<Bounds>, eye: Option<DVec3>) -> Self {
+        objects.map_or(Self::default(), |all| Self {
+            point: eye.unwrap_or_default().clamp(all.low, all.high),
+            is_tiny: all.size() < 1e-6,
+        })
+    }
+
+    /// Whether a space that was fitted at `anchor` no longer serves.
+    pub fn has_left(self, anchor: Self) -> bool {
+        self.point.distance(anchor.point).min(self.point.length()) > Self::REACH
+            || (self.is_tiny && !anchor.is_tiny)
     }
 }

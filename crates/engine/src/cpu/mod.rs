@@ -10,14 +10,15 @@ use std::sync::Arc;
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use raywright_kernel::context::{Batch, Uniforms, View};
-use raywright_lanes::{Host, Isa, Job, Scalar, Uint, kernel};
+use raywright_kernel::context::Features;
+use raywright_lanes::{Host, Isa, Job, Quad, kernel};
 
-use self::wave::{WAVE, Wave, Workspace};
+use self::wave::{Output, WAVE, Wave, Workspace};
 use crate::Error;
 use crate::accel::Format;
-use crate::backend::{Backend, Film, Synced};
+use crate::backend::{Backend, Film, Pass, Presentation, Synced};
 use crate::commit::Committed;
+use crate::gpu::Compilation;
 
 pub struct Cpu {
     isa: Isa,
@@ -57,62 +58,103 @@ impl Backend for Cpu {
         Format::Wide(self.isa.run(VectorWidth))
     }
 
-    fn sync(&self, _: &Committed, dirty: &[Range<u32>]) -> Result<Synced, Error> {
+    fn sync(&self, _: &Committed, dirty: &[Range<u32>], _: bool) -> Result<Synced, Error> {
         let uploaded_bytes = dirty.iter().map(|range| 16 * range.len() as u64).sum();
-        Ok(Synced { uploaded_bytes, ..Synced::default() })
+        Ok(Synced { uploaded_bytes, compiles: 0 })
+    }
+
+    fn compiling(&self, _: &Committed, _: Features) -> Result<Option<Compilation>, Error> {
+        Ok(None)
     }
 
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {
         let no_memory = |()| Error::device(format!("no memory for a film of {pixels} pixels"));
-        Ok(Box::new(CpuFilm {
-            cpu: self,
-            pixels: bytemuck::try_zeroed_vec(pixels).map_err(no_memory)?,
-        }))
+        let layer = || bytemuck::try_zeroed_vec(pixels).map_err(no_memory);
+        Ok(Box::new(CpuFilm { cpu: self, layers: [layer()?, layer()?, layer()?] }))
+    }
+
+    fn probe(&self, pass: &Pass<'_>) -> Result<Vec<Quad>, Error> {
+        let mut hits = vec![[0; 4]; pass.pixels.len()];
+        match hits.len() {
+            ..=WAVE => self.run(pass, pass.pixels.start, Output::Hits(&mut hits)),
+            _ => self.run_all(pass, hits.par_chunks_mut(WAVE).map(Output::Hits)),
+        }
+        Ok(hits)
     }
 
     fn likely_rate(&self) -> f64 {
         2e6 * self.threads.current_num_threads() as f64
     }
-}
 
-struct CpuFilm {
-    cpu: Arc<Cpu>,
-    pixels: Vec<[f32; 4]>,
+    fn grain(&self) -> u32 {
+        (WAVE * self.threads.current_num_threads()) as u32
+    }
 }
 
 thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace::new());
 }
 
-impl Film for CpuFilm {
-    fn add_samples(
-        &mut self,
-        scene: &Committed,
-        view: View<Scalar>,
-        held: u32,
-        samples_log2: u32,
-    ) -> Result<(), Error> {
-        let (isa, span) = (self.cpu.isa, WAVE >> samples_log2);
-        let (world, features) = (scene.world(), scene.features());
-        let run = |(index, pixels): (usize, &mut [[f32; 4]])| {
-            let batch = Batch {
-                first_pixel: Uint::of((index * span) as u32),
-                first_sample: Uint::of(held),
-                samples_log2: Uint::of(samples_log2),
-            };
-            let uniforms = Uniforms { world, view, batch };
-            WORKSPACE.with_borrow_mut(|workspace| {
-                isa.run(Wave { scene, features, uniforms, pixels, workspace })
-            });
+impl Cpu {
+    fn run(&self, pass: &Pass<'_>, first_pixel: u32, output: Output<'_>) {
+        let (scene, features, uniforms) = (pass.scene, pass.features, pass.uniforms(first_pixel));
+        WORKSPACE.with_borrow_mut(|workspace| {
+            self.isa.run(Wave { scene, features, uniforms, output, workspace })
+        });
+    }
+
+    fn run_all<'a>(
+        &self,
+        pass: &Pass<'_>,
+        outputs: impl IndexedParallelIterator<Item = Output<'a>>,
+    ) {
+        let run = |(index, output)| {
+            self.run(pass, pass.pixels.start + (index * (WAVE >> pass.samples_log2)) as u32, output)
         };
-        // Waves differ a lot in cost, so threads must be able to steal a few at a time.
-        self.cpu
-            .threads
-            .install(|| self.pixels.par_chunks_mut(span).enumerate().with_max_len(4).for_each(run));
+        // Waves differ a lot in cost, so threads must be able to steal them one at a time.
+        self.threads.install(|| outputs.enumerate().with_max_len(1).for_each(run));
+    }
+}
+
+struct CpuFilm {
+    cpu: Arc<Cpu>,
+    layers: [Vec<Quad>; 3],
+}
+
+impl Film for CpuFilm {
+    fn add_samples(&mut self, pass: &Pass<'_>, front: usize, _: bool) -> Result<(), Error> {
+        let (pixels, span) =
+            (pass.pixels.start as usize..pass.pixels.end as usize, WAVE >> pass.samples_log2);
+        let [first, second, tallies] =
+            self.layers.each_mut().map(|layer| &mut layer[pixels.clone()]);
+        let (front, back) = if front == 0 { (first, second) } else { (second, first) };
+        let parts =
+            (front.par_chunks(span), back.par_chunks_mut(span), tallies.par_chunks_mut(span));
+        self.cpu.run_all(
+            pass,
+            parts.into_par_iter().map(|(front, back, tallies)| Output::Film {
+                front,
+                back,
+                tallies,
+            }),
+        );
         Ok(())
     }
 
-    fn read(&self) -> Result<Vec<[f32; 4]>, Error> {
-        Ok(self.pixels.clone())
+    fn read(&self, layer: usize, pixels: usize) -> Result<Vec<Quad>, Error> {
+        Ok(self.layers[layer][..pixels].to_vec())
+    }
+
+    fn write(&mut self, layer: usize, quads: &[Quad]) -> Result<(), Error> {
+        self.layers[layer][..quads.len()].copy_from_slice(quads);
+        Ok(())
+    }
+
+    fn present(&mut self, _: Presentation) -> Result<wgpu::Texture, Error> {
+        Err(Error::NotOnGpu)
+    }
+
+    fn is_lost(&self) -> bool {
+        false
     }
 }

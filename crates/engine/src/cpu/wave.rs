@@ -1,17 +1,20 @@
 //! One wave of paths, from the camera to the film.
 
+use glam::Vec4;
 use raywright_kernel::context::{Features, Store, Uniforms};
+use raywright_kernel::film::{self, Pixel, Tally};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::math::Rgb;
-use raywright_kernel::path::{self, Path, Pixel, Shadow};
+use raywright_kernel::path::{self, Path, Shadow};
 use raywright_lanes::{
-    Float, Host, Job, Mask, Memory, Scalar, Uint, Value, broadcast, kernel, words,
+    Float, Host, Job, Mask, Memory, Quad, Scalar, Uint, Value, broadcast, kernel,
 };
 
 use super::lanes_of;
 use super::queue::Queue;
 use super::trace::{FLIGHT, Flight, Target};
 use crate::commit::Committed;
+use crate::lanewise;
 
 /// The paths in a wave: enough to keep lanes full after a few bounces, few enough for the L2 cache.
 pub const WAVE: usize = 1024;
@@ -35,14 +38,14 @@ impl Workspace {
             landed: Queue::new(),
             escaped: Queue::new(),
             shadows: Queue::new(),
-            samples: Samples(vec![glam::Vec3::ZERO; WAVE]),
+            samples: Samples(vec![Vec4::ZERO; WAVE]),
             flight: Box::new(Flight::new()),
         }
     }
 }
 
 /// The light that each slot has gathered.
-struct Samples(Vec<glam::Vec3>);
+struct Samples(Vec<Vec4>);
 
 #[kernel]
 impl Samples {
@@ -52,58 +55,83 @@ impl Samples {
         let (red, green, blue) = (channel(light.x), channel(light.y), channel(light.z));
         for lane in lanes_of(L::bits(active)) {
             self.0[slots[lane] as usize] +=
-                glam::Vec3::from([red[lane], green[lane], blue[lane]].map(f32::from_bits));
+                Vec4::from([red[lane], green[lane], blue[lane], 0].map(f32::from_bits));
         }
     }
 }
 
-pub struct Wave<'a> {
+/// Where a wave's results go: a quad for each of its pixels.
+pub enum Output<'a> {
+    Film {
+        front: &'a [Quad],
+        back: &'a mut [Quad],
+        tallies: &'a mut [Quad],
+    },
+    /// What the first rays hit.
+    Hits(&'a mut [Quad]),
+}
+
+pub struct Wave<'a, 'o> {
     pub scene: &'a Committed,
     pub features: Features,
     pub uniforms: Uniforms<Scalar>,
-    pub pixels: &'a mut [[f32; 4]],
+    pub output: Output<'o>,
     pub workspace: &'a mut Workspace,
 }
 
 #[kernel]
-impl Job for Wave<'_> {
+impl Job for Wave<'_, '_> {
     type Output = ();
 
     fn run<L: Host>(self) {
-        let Self { scene, features, uniforms: plain, pixels, workspace } = self;
-        let store = Store::<L> { memory: Memory(scene.heap.quads()), features };
+        let Self { scene, features, uniforms: plain, output, workspace } = self;
+        let store = Store::<L> { memory: Memory(scene.heap().quads()), features };
         let uniforms: Uniforms<L> = broadcast(plain);
-        let target = Target {
-            heap: scene.heap.quads(),
-            roots: scene.roots(),
-            features,
-            seed: plain.view.seed.get(),
+        let (seed, is_probe) = (plain.view.seed.get(), plain.view.is_probe.get());
+        let target =
+            Target { heap: scene.heap().quads(), roots: scene.roots(), features, seed, is_probe };
+        let samples_log2 = plain.batch.samples_log2.get();
+        let (pixels, tallies) = match &output {
+            Output::Film { tallies, .. } => (tallies.len(), Some(Memory::<L>(tallies))),
+            Output::Hits(hits) => (hits.len(), None),
         };
-        let (samples_log2, held) = (plain.batch.samples_log2.get(), plain.batch.first_sample.get());
-        let count = pixels.len() << samples_log2;
 
-        workspace.samples.0.fill(glam::Vec3::ZERO);
+        let count = pixels << samples_log2;
         for start in (0..count).step_by(L::WIDTH) {
-            let (active, slot) = (L::first(count - start), L::lane_numbers() + start as u32);
-            workspace.paths.push(active, path::generate(store, &uniforms, active, slot));
+            let (mut active, slot) = (L::first(count - start), L::lane_numbers() + start as u32);
+            if let Some(tallies) = tallies {
+                active = active
+                    & tallies
+                        .load::<Tally<L>>(active, slot >> samples_log2)
+                        .takes_samples(&uniforms);
+            }
+            if L::bits(active) != 0 {
+                workspace.paths.push(active, path::generate(store, &uniforms, active, slot));
+            }
         }
+        workspace.extend::<L>(&target);
+        let (front, back, tallies) = match output {
+            Output::Film { front, back, tallies } => (front, back, tallies),
+            Output::Hits(hits) => return workspace.take_hits::<L>(hits),
+        };
+        workspace.samples.0.fill(Vec4::ZERO);
         let mut depth = 0;
-        while workspace.paths.len() > 0 {
-            workspace.extend::<L>(&target);
+        while workspace.landed.len() + workspace.escaped.len() > 0 {
             workspace.shade(store, &uniforms, depth);
             workspace.connect::<L>(&target);
+            workspace.extend::<L>(&target);
             depth += 1;
         }
-        for (pixel, samples) in pixels.iter_mut().zip(workspace.samples.0.chunks(1 << samples_log2))
-        {
-            let mut mean = Pixel::<Scalar> {
-                radiance: Rgb::of(glam::Vec3::from_slice(pixel)),
-                alpha: Float::of(pixel[3]),
-            };
-            for (held, &sample) in (held..).zip(samples) {
-                mean = path::accumulate(mean, Uint::of(held), Rgb::of(sample));
-            }
-            *pixel = words(mean).map(f32::from_bits);
+        let samples = Memory::<L>(bytemuck::cast_slice(&workspace.samples.0));
+        for start in (0..pixels).step_by(L::WIDTH) {
+            let (active, pixel) = lanewise::load::<L, Pixel<L>>(front, start);
+            let first = (L::lane_numbers() + start as u32) << samples_log2;
+            let before = (pixel, lanewise::load(tallies, start).1);
+            let (pixel, tally) = film::accumulate(&uniforms, active, before, |active, number| {
+                samples.load(active, first + number)
+            });
+            lanewise::store(pixel, back, start);
+            lanewise::store(tally, tallies, start);
         }
     }
 }
@@ -122,6 +150,18 @@ impl Workspace {
             }
         }
         self.paths.clear();
+    }
+
+    /// Empties `escaped` and `landed` into `hits`, by slot.
+    #[kernel(call)]
+    fn take_hits<L: Host>(&mut self, hits: &mut [Quad]) {
+        for start in (0..self.landed.len()).step_by(L::WIDTH) {
+            let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
+            let (slots, quads) = (L::to_array(path.ray.slot), lanewise::quads(hit));
+            lanes_of(L::bits(active)).for_each(|lane| hits[slots[lane] as usize] = quads[lane]);
+        }
+        self.escaped.clear();
+        self.landed.clear();
     }
 
     /// Empties `escaped` and `landed` into the samples, `shadows` and `paths`.

@@ -1,39 +1,18 @@
-//! Finding adapters, opening one, and turning its failures into errors.
+//! An open GPU: its memory, and its failures as errors.
 
+use std::ops::{Deref, Range};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use wgpu::DeviceType;
+use raywright_lanes::Quad;
+use wgpu::{BufferUsages as Usage, DeviceType};
 
-use crate::{DeviceInfo, DeviceKind, Error};
+use super::compiler::Compiler;
+use super::describe;
+use super::pipelines::WORK_BINDINGS;
+use crate::error::check_range;
+use crate::{DeviceInfo, DeviceOptions, Error};
 
-/// The adapters of this machine, the likely fastest first.
-pub fn adapters() -> Vec<wgpu::Adapter> {
-    let descriptor = wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::PRIMARY,
-        flags: wgpu::InstanceFlags::empty().with_env(),
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    };
-    let mut adapters = pollster::block_on(
-        wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY),
-    );
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
-    });
-    adapters
-}
-
-pub fn describe(adapter: &wgpu::Adapter) -> DeviceInfo {
-    let info = adapter.get_info();
-    let kind =
-        if info.device_type == DeviceType::Cpu { DeviceKind::SoftwareGpu } else { DeviceKind::Gpu };
-    DeviceInfo { name: format!("{} ({:?})", info.name, info.backend), kind }
-}
-
-/// An open GPU.
-#[derive(Clone)]
 pub struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -41,53 +20,98 @@ pub struct Connection {
     pub device_type: DeviceType,
     /// The most quads in one buffer: a power of two.
     pub buffer_quads: u32,
+    pub compiler: Compiler,
     /// Why the device was lost.
-    lost: Arc<OnceLock<String>>,
+    pub(super) lost: Arc<OnceLock<String>>,
+    allocated: Arc<AtomicU64>,
+    budget: u64,
+}
+
+/// A buffer that counts against its device's budget.
+pub struct Buffer {
+    buffer: wgpu::Buffer,
+    allocated: Arc<AtomicU64>,
+}
+
+impl Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.allocated.fetch_sub(self.buffer.size(), Ordering::Relaxed);
+    }
+}
+
+/// Runs `work`, and also returns what wgpu would otherwise panic with.
+pub fn catch<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<wgpu::Error>) {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    // All must be popped, innermost first. Running out of memory causes the others.
+    let failures: Vec<_> =
+        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    (result, failures.into_iter().next())
 }
 
 impl Connection {
-    /// Opens `adapter` at its own limits, or at WebGPU's defaults with buffers of `buffer_bytes`.
-    pub fn open(adapter: &wgpu::Adapter, buffer_bytes: Option<u64>) -> Result<Self, Error> {
-        let limits =
-            if buffer_bytes.is_some() { wgpu::Limits::default() } else { adapter.limits() };
-        let bytes = buffer_bytes
-            .unwrap_or(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("raywright"),
-            required_limits: limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
-        let lost = Arc::new(OnceLock::new());
-        let note = lost.clone();
-        device.set_device_lost_callback(move |_, message| drop(note.set(message)));
-        let buffer_quads = 1 << (bytes / 16).ilog2().min(28);
+    pub fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        options: &DeviceOptions,
+    ) -> Result<Self, Error> {
+        let (limits, adapter) = (device.limits(), device.adapter_info());
+        let bindings = limits.max_storage_buffers_per_shader_stage.into();
+        check_range(
+            "the device's limit on storage buffers",
+            bindings,
+            u64::from(WORK_BINDINGS) + 1,
+            u32::MAX.into(),
+        )?;
+        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         Ok(Self {
+            compiler: Compiler::new(&device, options.shader_cache.as_deref()),
             device,
             queue,
-            info: describe(adapter),
-            device_type: adapter.get_info().device_type,
-            buffer_quads,
-            lost,
+            info: describe(&adapter),
+            device_type: adapter.device_type,
+            buffer_quads: 1
+                << (options.buffer_bytes.unwrap_or(bytes).min(bytes) / 16).ilog2().min(28),
+            lost: Arc::default(),
+            allocated: Arc::default(),
+            budget: options.memory_budget.unwrap_or(u64::MAX),
         })
     }
 
-    /// Runs `work`, and returns what wgpu would otherwise panic with as an error.
+    /// Fails once the device is known to be lost.
+    pub fn check(&self) -> Result<(), Error> {
+        self.lost.get().map_or(Ok(()), |reason| {
+            Err(Error::DeviceLost(format!("{}: {}", self.info, reason.trim())))
+        })
+    }
+
+    /// The bytes of all buffers.
+    pub fn allocated(&self) -> u64 {
+        self.allocated.load(Ordering::Relaxed)
+    }
+
+    /// Runs `work`, and returns the device's failures as errors.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes =
-            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        // All must be popped, innermost first. Running out of memory causes the others.
-        let failures: Vec<_> =
-            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        match (self.lost.get(), failures.first()) {
-            (Some(reason), _) => Err(Error::device(format!("{} was lost: {reason}", self.info))),
-            (None, Some(failure)) => Err(Error::device(failure)),
-            (None, None) => result,
+        let (result, failure) = catch(&self.device, work);
+        let result = match (result, failure) {
+            (Err(error @ Error::OutOfMemory { .. }), _) => Err(error),
+            (_, Some(failure)) => Err(Error::device(failure)),
+            (result, None) => result,
+        };
+        if result.is_err() {
+            // Some losses are only reported by polling.
+            let _ = self.device.poll(wgpu::PollType::Poll);
         }
+        self.check().and(result)
     }
 
     /// Waits for `submission`, or for all work.
@@ -96,43 +120,65 @@ impl Connection {
         self.device.poll(until).map(drop).map_err(Error::device)
     }
 
-    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
+    /// A zeroed buffer. `what` names it in errors.
+    pub fn buffer(&self, what: &'static str, size: u64, usage: Usage) -> Result<Buffer, Error> {
+        let no_memory = Error::OutOfMemory { what, needed: size, in_use: self.allocated() };
+        if self.allocated().saturating_add(size) > self.budget {
+            return Err(no_memory);
+        }
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(what), size, usage, mapped_at_creation: false };
+        match catch(&self.device, || self.device.create_buffer(&descriptor)) {
+            (_, Some(wgpu::Error::OutOfMemory { .. })) => Err(no_memory),
+            (_, Some(failure)) => Err(Error::device(failure)),
+            (buffer, None) => {
+                self.allocated.fetch_add(size, Ordering::Relaxed);
+                Ok(Buffer { buffer, allocated: self.allocated.clone() })
+            }
+        }
+    }
+
+    /// A storage buffer that can be copied both ways.
+    pub fn storage(&self, what: &'static str, quads: u32) -> Result<Buffer, Error> {
+        self.buffer(what, 16 * u64::from(quads), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    /// A uniform buffer that can be written.
+    pub fn uniforms(&self, quads: u32) -> Result<Buffer, Error> {
+        self.buffer("uniforms", 16 * u64::from(quads), Usage::UNIFORM | Usage::COPY_DST)
+    }
+
+    /// Writes quads before the next submission.
+    pub fn upload(&self, buffer: &wgpu::Buffer, start: u32, quads: &[Quad]) {
+        self.queue.write_buffer(buffer, 16 * u64::from(start), bytemuck::cast_slice(quads));
+    }
+
+    /// Appends `quads` of `buffer` to `out`, once all earlier work is done.
+    pub fn download(
+        &self,
+        buffer: &wgpu::Buffer,
+        quads: Range<u32>,
+        out: &mut Vec<Quad>,
+    ) -> Result<(), Error> {
+        let size = 16 * quads.len() as u64;
+        let usage = Usage::MAP_READ | Usage::COPY_DST;
+        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
             size,
             usage,
             mapped_at_creation: false,
-        })
-    }
-
-    /// A zeroed storage buffer that can be copied both ways.
-    pub fn storage(&self, label: &str, quads: u32) -> wgpu::Buffer {
-        use wgpu::BufferUsages as Usage;
-        self.buffer(
-            label,
-            16 * u64::from(quads),
-            Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
-        )
-    }
-
-    /// Passes the contents of `buffer` to `read`, once all earlier work is done.
-    pub fn download<T>(
-        &self,
-        buffer: &wgpu::Buffer,
-        read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, Error> {
-        let staging = self.buffer(
-            "download",
-            buffer.size(),
-            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        );
+        });
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, buffer.size());
-        self.queue.submit([encoder.finish()]);
+        encoder.copy_buffer_to_buffer(buffer, 16 * u64::from(quads.start), &staging, 0, size);
+        let submission = self.queue.submit([encoder.finish()]);
         let (sender, receiver) = std::sync::mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.wait(None)?;
+        self.wait(submission)?;
         receiver.recv().map_err(Error::device)?.map_err(Error::device)?;
-        Ok(read(&staging.get_mapped_range(..).map_err(Error::device)?))
+        let start = out.len();
+        out.resize(start + quads.len(), [0; 4]);
+        bytemuck::cast_slice_mut(&mut out[start..])
+            .copy_from_slice(&staging.get_mapped_range(..).map_err(Error::device)?);
+        Ok(())
     }
 }

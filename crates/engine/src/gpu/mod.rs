@@ -1,79 +1,137 @@
 //! The GPU back end: a wavefront of compute shaders, through wgpu.
 
+mod adapters;
+mod compiler;
 mod connection;
+mod disk;
+mod film;
 mod pages;
 mod pipelines;
+mod present;
 mod shader;
 mod waves;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use raywright_kernel::context::View;
-use raywright_lanes::Scalar;
+use raywright_kernel::context::Features;
+use raywright_lanes::Quad;
 
-pub use self::connection::{Connection, adapters, describe};
+pub use self::adapters::{Link, adapters, describe};
+pub use self::compiler::Compilation;
+pub use self::connection::Connection;
+use self::film::GpuFilm;
 use self::pages::Pages;
-use self::pipelines::Pipelines;
 use self::shader::Variant;
 use self::waves::{Job, Waves};
 use crate::Error;
 use crate::accel::Format;
-use crate::backend::{Backend, Film, Synced};
+use crate::backend::{Backend, Film, Pass, Synced};
 use crate::commit::Committed;
 
+/// The entries of the traversal stack, unless a tree is unusually deep.
+const STACK: u32 = 32;
+
 pub struct Gpu {
-    connection: Connection,
-    state: Mutex<State>,
+    link: Arc<Link>,
+    /// None until a scene is uploaded, and after a failure.
+    state: Mutex<Option<State>>,
 }
 
+/// The committed scene on one connection.
 struct State {
+    gpu: Arc<Connection>,
     pages: Pages,
-    compiled: HashMap<Variant, Pipelines>,
-    /// The committed scene's variant, or why the device lacks that scene.
-    current: Result<Variant, Error>,
     waves: Waves,
+    /// All that the scene has used, so that turning a feature off compiles nothing.
+    features: Features,
+    stack: u32,
 }
 
 impl Gpu {
-    pub fn new(connection: Connection) -> Result<Self, Error> {
-        let waves = connection.guard(|| Ok(Waves::new(&connection)))?;
-        let current = Err(Error::device("no scene was uploaded"));
-        let state = State { pages: Pages::default(), compiled: HashMap::new(), current, waves };
-        Ok(Self { connection, state: Mutex::new(state) })
+    pub fn new(link: Arc<Link>) -> Self {
+        Self { link, state: Mutex::new(None) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("no earlier work on the GPU panicked")
+    /// Runs `work` with `scene` on the device, which gets the `dirty` ranges, or all of it if it has lost it.
+    fn with_state<T>(
+        &self,
+        scene: &Committed,
+        dirty: &[Range<u32>],
+        work: impl FnOnce(&mut State, u64) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let gpu = self.link.connection()?;
+        let mut known = slot.take().filter(|state| Arc::ptr_eq(&state.gpu, &gpu));
+        let mut sent = 0;
+        if known.is_none() || !dirty.is_empty() {
+            // After a failure what arrived is unknown, so the state is dropped.
+            known = Some(gpu.guard(|| {
+                let mut state = known.map_or_else(|| State::new(gpu.clone()), Ok)?;
+                sent = state.upload(scene, dirty)?;
+                Ok(state)
+            })?);
+        }
+        *slot = known;
+        work(slot.as_mut().expect("it was just set"), sent)
+    }
+
+    /// Runs `work` once the pass's shaders are compiled.
+    fn run<T>(
+        &self,
+        pass: &Pass<'_>,
+        work: impl FnOnce(&mut Waves, &Job<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.with_state(pass.scene, &[], |state, _| {
+            let pipelines = state.request(pass.features)?.0.finish();
+            let State { gpu, pages, waves, .. } = state;
+            pages.flushed();
+            gpu.guard(|| {
+                work(waves, &Job { gpu, pipelines: &*pipelines?, pages: &pages.buffers, pass })
+            })
+        })
     }
 }
 
 impl State {
-    fn sync(
-        &mut self,
-        gpu: &Connection,
-        scene: &Committed,
-        dirty: &[Range<u32>],
-    ) -> Result<(Variant, Synced), Error> {
-        let uploaded_bytes = self.pages.sync(gpu, scene.heap.quads(), dirty)?;
-        let variant = Variant {
-            features: scene.features(),
-            instances: scene.roots().top != 0,
-            pages: self.pages.buffers.len() as u32,
-            page_quads: gpu.buffer_quads,
-            // An entry for each node on the way, and one each for a root and a group of portals.
-            stack: (scene.roots().depth + 2).next_multiple_of(16),
-        };
-        let mut synced = Synced { uploaded_bytes, ..Synced::default() };
-        if let Entry::Vacant(slot) = self.compiled.entry(variant) {
-            let start = Instant::now();
-            slot.insert(Pipelines::compile(gpu, variant)?);
-            synced.compile_time = start.elapsed();
+    fn new(gpu: Arc<Connection>) -> Result<Self, Error> {
+        Ok(Self {
+            waves: Waves::new(&gpu)?,
+            gpu,
+            pages: Pages::default(),
+            features: Features::default(),
+            stack: STACK,
+        })
+    }
+
+    fn upload(&mut self, scene: &Committed, dirty: &[Range<u32>]) -> Result<u64, Error> {
+        for (on, used) in self.features.of_scene().into_iter().zip(scene.features().of_scene()) {
+            *on |= *used;
         }
-        Ok((variant, synced))
+        // An entry for each node on the way, and one for the other root.
+        self.stack = self.stack.max((scene.roots().depth + 1).next_power_of_two());
+        let heap = scene.heap().quads();
+        match self.pages.sync(&self.gpu, heap, dirty) {
+            // Growing needs the old pages beside the new, and the queues may be taking the room.
+            Err(Error::OutOfMemory { .. }) => {
+                self.waves.release();
+                self.pages = Pages::default();
+                self.gpu.wait(self.gpu.queue.submit([]))?;
+                self.pages.sync(&self.gpu, heap, dirty)
+            }
+            result => result,
+        }
+    }
+
+    /// The shaders for a render with `features`, and whether this call started on them.
+    fn request(&self, features: Features) -> Result<(Compilation, bool), Error> {
+        self.gpu.compiler.request(Variant {
+            features: Features { independent: features.independent, ..self.features },
+            pages: self.pages.buffers.len() as u32,
+            page_quads: self.gpu.buffer_quads,
+            stack: self.stack,
+        })
     }
 }
 
@@ -82,69 +140,69 @@ impl Backend for Gpu {
         Format::Compressed
     }
 
-    fn sync(&self, scene: &Committed, dirty: &[Range<u32>]) -> Result<Synced, Error> {
-        let (gpu, mut state) = (&self.connection, self.state());
-        let result = gpu.guard(|| state.sync(gpu, scene, dirty));
-        state.current = result.clone().map(|(variant, _)| variant);
-        if result.is_err() {
-            // What arrived is unknown, so the next attempt sends everything.
-            state.pages = Pages::default();
+    fn sync(
+        &self,
+        scene: &Committed,
+        dirty: &[Range<u32>],
+        is_fresh: bool,
+    ) -> Result<Synced, Error> {
+        if is_fresh {
+            *self.state.lock().unwrap_or_else(PoisonError::into_inner) = None;
         }
-        result.map(|(_, synced)| synced)
+        let sync = || {
+            self.with_state(scene, dirty, |state, uploaded_bytes| {
+                if is_fresh {
+                    state.gpu.guard(|| state.gpu.wait(state.gpu.queue.submit([])))?;
+                }
+                Ok(Synced {
+                    uploaded_bytes,
+                    compiles: state.request(Features::default())?.1.into(),
+                })
+            })
+        };
+        sync().or_else(
+            |error| if matches!(error, Error::DeviceLost(_)) { sync() } else { Err(error) },
+        )
+    }
+
+    fn compiling(
+        &self,
+        scene: &Committed,
+        features: Features,
+    ) -> Result<Option<Compilation>, Error> {
+        let (compilation, _) = self.with_state(scene, &[], |state, _| state.request(features))?;
+        Ok(compilation.wait(Duration::ZERO).is_none().then_some(compilation))
     }
 
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {
-        let gpu = &self.connection;
-        let starts = (0..pixels).step_by(gpu.buffer_quads as usize);
-        let band =
-            |start: usize| gpu.storage("film", gpu.buffer_quads.min((pixels - start) as u32));
-        let bands = gpu.guard(|| Ok(starts.map(band).collect()))?;
-        Ok(Box::new(GpuFilm { gpu: self, bands }))
+        let make = || GpuFilm::new(self.clone(), pixels);
+        let film = make().or_else(|_| {
+            self.state
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .iter_mut()
+                .for_each(|state| state.waves.release());
+            make()
+        });
+        Ok(Box::new(film?))
+    }
+
+    fn probe(&self, pass: &Pass<'_>) -> Result<Vec<Quad>, Error> {
+        let probe = || self.run(pass, |waves, job| waves.probe(job));
+        probe().or_else(
+            |error| if matches!(error, Error::DeviceLost(_)) { probe() } else { Err(error) },
+        )
     }
 
     fn likely_rate(&self) -> f64 {
-        match self.connection.device_type {
+        match self.link.last().device_type {
             wgpu::DeviceType::DiscreteGpu => 2e8,
             wgpu::DeviceType::Cpu => 1e6,
             _ => 2e7,
         }
     }
-}
 
-struct GpuFilm {
-    gpu: Arc<Gpu>,
-    /// Runs of pixels that each fit one buffer.
-    bands: Vec<wgpu::Buffer>,
-}
-
-impl Film for GpuFilm {
-    fn add_samples(
-        &mut self,
-        scene: &Committed,
-        view: View<Scalar>,
-        held: u32,
-        samples_log2: u32,
-    ) -> Result<(), Error> {
-        let (gpu, state) = (&self.gpu.connection, &mut *self.gpu.state());
-        let pipelines = &state.compiled[&state.current.clone()?];
-        let job =
-            Job { gpu, pipelines, pages: &state.pages.buffers, scene, view, held, samples_log2 };
-        let result = gpu.guard(|| state.waves.run(&job, &self.bands));
-        if result.is_err() {
-            state.waves.release();
-        }
-        result
-    }
-
-    fn read(&self) -> Result<Vec<[f32; 4]>, Error> {
-        let gpu = &self.gpu.connection;
-        let mut pixels =
-            Vec::with_capacity(self.bands.iter().map(|band| band.size() as usize / 16).sum());
-        for band in &self.bands {
-            gpu.guard(|| {
-                gpu.download(band, |bytes| pixels.extend_from_slice(bytemuck::cast_slice(bytes)))
-            })?;
-        }
-        Ok(pixels)
+    fn grain(&self) -> u32 {
+        (self.likely_rate() / 500.0) as u32
     }
 }

@@ -5,15 +5,24 @@ use std::ops::Range;
 use raywright_lanes::Quad;
 
 use super::Connection;
+use super::connection::Buffer;
 use super::pipelines::WORK_BINDINGS;
 use crate::Error;
 
-/// Uploads are flushed after this many quads, so that their staging copies stay small.
+/// Uploads wait for the next render, or until they come to this many quads, so that their staging
+/// copies stay small.
 const FLUSH_QUADS: u32 = 1 << 22;
+
+/// One upload costs about as much as this many quads more in another.
+const UPLOAD_QUADS: u32 = 1 << 10;
+
+/// Up to this many ranges are uploaded exactly. Of more, those that lie close are joined.
+const EXACT_RANGES: usize = 64;
 
 #[derive(Default)]
 pub struct Pages {
-    pub buffers: Vec<wgpu::Buffer>,
+    pub buffers: Vec<Buffer>,
+    unflushed: u32,
 }
 
 impl Pages {
@@ -34,50 +43,62 @@ impl Pages {
                 device: gpu.info.to_string(),
             });
         }
-        let everything = 0..heap.len() as u32;
-        let dirty = if self.buffers.is_empty() { std::slice::from_ref(&everything) } else { dirty };
-        self.reserve(gpu, heap);
+        let mut dirty = if self.buffers.is_empty() {
+            Vec::from_iter(Some(0..heap.len() as u32))
+        } else {
+            dirty.to_vec()
+        };
+        if dirty.len() > EXACT_RANGES {
+            dirty.dedup_by(|next, kept| {
+                (next.start - kept.end < UPLOAD_QUADS).then(|| kept.end = next.end).is_some()
+            });
+        }
+        self.reserve(gpu, heap)?;
 
-        let (mut sent, mut unflushed) = (0, 0);
-        for &Range { mut start, end } in dirty {
+        let mut sent = 0;
+        for Range { mut start, end } in dirty {
             while start < end {
                 let count = (end - start).min(page - start % page).min(FLUSH_QUADS);
-                let bytes: &[u8] = bytemuck::cast_slice(&heap[start as usize..][..count as usize]);
-                gpu.queue.write_buffer(
+                gpu.upload(
                     &self.buffers[(start / page) as usize],
-                    16 * u64::from(start % page),
-                    bytes,
+                    start % page,
+                    &heap[start as usize..][..count as usize],
                 );
-                (start, sent, unflushed) =
-                    (start + count, sent + bytes.len() as u64, unflushed + count);
-                if unflushed >= FLUSH_QUADS {
+                (start, sent) = (start + count, sent + 16 * u64::from(count));
+                self.unflushed += count + UPLOAD_QUADS;
+                if self.unflushed >= FLUSH_QUADS {
                     gpu.wait(gpu.queue.submit([]))?;
-                    unflushed = 0;
+                    self.flushed();
                 }
             }
         }
-        gpu.wait(gpu.queue.submit([]))?;
         Ok(sent)
     }
 
-    /// Grows pages by a quarter more than they need, copying on the device.
-    fn reserve(&mut self, gpu: &Connection, heap: &[Quad]) {
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    /// Notes that the uploads so far were submitted.
+    pub fn flushed(&mut self) {
+        self.unflushed = 0;
+    }
+
+    /// Grows pages by a quarter more than they need where there is room, copying on the device.
+    fn reserve(&mut self, gpu: &Connection, heap: &[Quad]) -> Result<(), Error> {
         for (index, part) in heap.chunks(gpu.buffer_quads as usize).enumerate() {
-            let needed = part.len() as u32;
-            let old = self.buffers.get(index);
+            let (needed, old) = (part.len() as u32, self.buffers.get(index));
             if old.is_some_and(|old| old.size() >= 16 * u64::from(needed)) {
                 continue;
             }
-            let new = gpu.storage("scene", (needed + needed / 4).min(gpu.buffer_quads));
+            let roomy = gpu.storage("the scene", (needed + needed / 4).min(gpu.buffer_quads));
+            let new = roomy.or_else(|_| gpu.storage("the scene", needed))?;
             match old {
                 Some(old) => {
+                    let mut encoder = gpu.device.create_command_encoder(&Default::default());
                     encoder.copy_buffer_to_buffer(old, 0, &new, 0, old.size());
+                    gpu.queue.submit([encoder.finish()]);
                     self.buffers[index] = new;
                 }
                 None => self.buffers.push(new),
             }
         }
-        gpu.queue.submit([encoder.finish()]);
+        Ok(())
     }
 }

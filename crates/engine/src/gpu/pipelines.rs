@@ -1,8 +1,8 @@
 //! Compiling a shader variant, and binding buffers to it.
 
-use rayon::prelude::*;
-
 use super::Connection;
+use super::connection::{Buffer, catch};
+use super::disk::DiskCache;
 use super::shader::{self, Stage, Variant};
 use crate::Error;
 
@@ -13,6 +13,7 @@ pub const WORK_BINDINGS: u32 = 3;
 pub struct Pipelines {
     layout: wgpu::BindGroupLayout,
     stages: Vec<wgpu::ComputePipeline>,
+    pub was_on_disk: bool,
 }
 
 /// The buffers of one wave, in the order of their bindings.
@@ -23,14 +24,18 @@ pub struct Bindings<'a> {
     pub work: &'a wgpu::Buffer,
     pub counts: &'a wgpu::Buffer,
     pub film: &'a wgpu::Buffer,
-    pub pages: &'a [wgpu::Buffer],
+    pub pages: &'a [Buffer],
 }
 
 /// The widest alignment that a device may ask of a dynamic offset.
 pub const DEPTH_STRIDE: u32 = 256;
 
 impl Pipelines {
-    pub fn compile(gpu: &Connection, variant: Variant) -> Result<Self, Error> {
+    pub fn compile(
+        device: &wgpu::Device,
+        variant: Variant,
+        disk: Option<&DiskCache>,
+    ) -> Result<Self, Error> {
         let entry = |binding: u32| {
             let ty = match binding {
                 0 | 1 => wgpu::BufferBindingType::Uniform,
@@ -49,19 +54,38 @@ impl Pipelines {
             }
         };
         let entries: Vec<_> = (0..2 + WORK_BINDINGS + variant.pages).map(entry).collect();
-        let layout = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
+        let ((layout, pipeline_layout), failure) = catch(device, || {
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &entries,
+            });
+            let descriptor = wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: 0,
+            };
+            (layout.clone(), device.create_pipeline_layout(&descriptor))
         });
-        let descriptor = wgpu::PipelineLayoutDescriptor {
-            label: None,
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
+        failure.map_or(Ok(()), |failure| Err(Error::device(failure)))?;
+        let compile = |stage: Stage| {
+            let source = shader::source(variant, stage);
+            let compile = |cache: Option<&_>| {
+                compile(device, &format!("{stage:?}"), &source, Some(&pipeline_layout), cache)
+            };
+            let (compiled, failure) = catch(device, || match disk {
+                Some(disk) => disk.with(device, &source, |cache| compile(Some(cache))),
+                None => (compile(None), false),
+            });
+            failure.map_or(Ok(compiled), |failure| Err(Error::device(failure)))
         };
-        let pipeline_layout = gpu.device.create_pipeline_layout(&descriptor);
-        let compile =
-            |&stage: &Stage| gpu.guard(|| Ok(compile_stage(gpu, &pipeline_layout, variant, stage)));
-        Ok(Self { layout, stages: Stage::ALL.par_iter().map(compile).collect::<Result<_, _>>()? })
+        let compiled = std::thread::scope(|scope| {
+            let threads = Stage::ALL.map(|stage| scope.spawn(move || compile(stage)));
+            threads.map(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        });
+        let (stages, on_disk): (_, Vec<bool>) = compiled.into_iter().collect::<Result<_, _>>()?;
+        Ok(Self { layout, stages, was_on_disk: on_disk.into_iter().all(|found| found) })
     }
 
     pub fn stage(&self, stage: Stage) -> &wgpu::ComputePipeline {
@@ -70,7 +94,9 @@ impl Pipelines {
 
     pub fn bind(&self, gpu: &Connection, bindings: &Bindings<'_>) -> wgpu::BindGroup {
         let Bindings { uniforms, depths, work, counts, film, pages } = *bindings;
-        let buffers = [uniforms, depths, work, counts, film].into_iter().chain(pages);
+        let buffers = [uniforms, depths, work, counts, film]
+            .into_iter()
+            .chain(pages.iter().map(|page| &**page));
         let entry = |(binding, buffer)| {
             let size = wgpu::BufferSize::new(if binding == 1 { 16 } else { 0 });
             wgpu::BindGroupEntry {
@@ -91,27 +117,30 @@ impl Pipelines {
     }
 }
 
-fn compile_stage(
-    gpu: &Connection,
-    layout: &wgpu::PipelineLayout,
-    variant: Variant,
-    stage: Stage,
+/// Compiles one of our own shaders.
+pub fn compile(
+    device: &wgpu::Device,
+    label: &str,
+    source: &str,
+    layout: Option<&wgpu::PipelineLayout>,
+    cache: Option<&wgpu::PipelineCache>,
 ) -> wgpu::ComputePipeline {
-    let label = format!("{stage:?}");
-    let source = wgpu::ShaderSource::Wgsl(shader::source(variant, stage).into());
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(label),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    };
     #[expect(unsafe_code, reason = "wgpu's checks in shaders cost 8% of the speed")]
     // SAFETY: every address is one that the commit packed, or 0; queues hold at most a wave; the
     // stack is sized for the deepest tree; every loop walks a finite tree or list; no divisor is 0.
     let module = unsafe {
-        gpu.device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
     };
-    gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: Some(&label),
-        layout: Some(layout),
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(label),
+        layout,
         module: &module,
         entry_point: None,
         compilation_options: Default::default(),
-        cache: None,
+        cache,
     })
 }

@@ -5,9 +5,13 @@ struct Wave {
     capacity: u32,
     paths: u32,
     pixels: u32,
-    // Where the wave's first pixel is in `film`.
-    film_offset: u32,
-    flat_root: u32,
+    // Whether some pixels take no samples.
+    is_sparse: u32,
+    // Where the wave's first pixel is in each layer of `film`.
+    front: u32,
+    back: u32,
+    tallies: u32,
+    @align(16) flat_root: u32,
     top_root: u32,
     // The kernel's `Uniforms`.
     uniforms: array<vec4u, UNIFORM_QUADS>,
@@ -17,15 +21,15 @@ struct Wave {
 // The scattering events behind the paths that are being traced.
 @group(0) @binding(1) var<uniform> depth: u32;
 @group(0) @binding(2) var<storage, read_write> work: array<vec4u>;
-// For each depth, the paths that go on from it and its shadow rays.
+// For each depth, its paths and its shadow rays.
 @group(0) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 @group(0) @binding(4) var<storage, read_write> film: array<vec4u>;
 
 fn path_count() -> u32 {
-    if depth == 0u {
+    if depth == 0u && wave.is_sparse == 0u {
         return wave.paths;
     }
-    return atomicLoad(&counts[2u * depth - 2u]);
+    return atomicLoad(&counts[2u * depth]);
 }
 
 fn shadow_count() -> u32 {
@@ -33,8 +37,8 @@ fn shadow_count() -> u32 {
 }
 
 // A queue's order varies from run to run, and nothing depends on it.
-fn push_path() -> u32 {
-    return atomicAdd(&counts[2u * depth], 1u);
+fn push_path(at_depth: u32) -> u32 {
+    return atomicAdd(&counts[2u * at_depth], 1u);
 }
 
 fn push_shadow() -> u32 {

@@ -3,14 +3,16 @@
 use std::fmt::{Display, Write};
 
 use raywright_kernel::context::{Features, Store, Uniforms};
-use raywright_kernel::geometry::intersect::{CUTOUT, Portal, Slopes, cross_triangle, roll};
+use raywright_kernel::film::{self, Tally};
+use raywright_kernel::geometry::instance::Instance;
+use raywright_kernel::geometry::intersect::{CUTOUT, Slopes, cross_triangle, roll};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::{Rgb, Vec3};
-use raywright_kernel::path::{self, Path, Pixel, Shadow};
+use raywright_kernel::path::{self, Path, Shadow};
 use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
 
-use crate::accel::compressed::PORTALS;
+use crate::accel::compressed::LINKED;
 
 type R = Recorded;
 
@@ -32,12 +34,12 @@ mod column {
 /// The quads of work buffer that each path of a wave needs.
 pub const QUADS_PER_PATH: u32 = column::END;
 
+pub const HITS_COLUMN: u32 = column::HITS;
+
 /// All that a shader depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub features: Features,
-    /// Whether there is a top-level tree.
-    pub instances: bool,
     /// The number of the heap's pages.
     pub pages: u32,
     /// The quads in a page.
@@ -102,10 +104,10 @@ pub fn source(variant: Variant, stage: Stage) -> String {
 }
 
 /// The constants, the bindings and the way into the heap.
-fn prelude(Variant { features, instances, pages, page_quads, stack }: Variant) -> String {
+fn prelude(Variant { features, pages, page_quads, stack }: Variant) -> String {
     let mut text = format!(
         "const GROUP = {GROUP}u;\nconst STACK = {stack}u;\nconst UNIFORM_QUADS = {}u;\nconst CUTOUT = {CUTOUT}u;\n\
-         const PORTALS = {PORTALS}u;\nconst HAS_CUTOUTS = {};\nconst HAS_INSTANCES = {instances};\n{}",
+         const LINKED = {LINKED}u;\nconst HAS_CUTOUTS = {};\n{}",
         Uniforms::<R>::QUADS,
         features.cutouts,
         include_str!("queues.wgsl"),
@@ -127,7 +129,7 @@ fn prelude(Variant { features, instances, pages, page_quads, stack }: Variant) -
 }
 
 /// The value whose quad `n` is the WGSL expression `quad(n)`.
-fn read<T: Value<R>>(quad: impl Fn(u32) -> String) -> T {
+pub fn read<T: Value<R>>(quad: impl Fn(u32) -> String) -> T {
     let name = |n: u32| format!("{}", Uint::<R>::wgsl(quad(n)));
     let names: Vec<String> = (0..T::QUADS).map(name).collect();
     let mut words =
@@ -179,11 +181,16 @@ fn add_to_sample(slot: Uint<R>, light: Rgb<R>) {
 }
 
 fn generate(store: Store<'_, R>) {
-    write(
-        path::generate(store, &uniforms(), Mask::all(), Uint::wgsl("index")),
-        item(column::PATHS, "index"),
-    );
-    write(Rgb::<R>::zero(), item(column::SAMPLES, "index"));
+    let (uniforms, slot) = (uniforms(), Uint::<R>::wgsl("index"));
+    R::statement("var place = index;");
+    only_if("wave.is_sparse != 0u", || {
+        let pixel = slot >> uniforms.batch.samples_log2;
+        let tally: Tally<R> = read(|_| format!("film[wave.tallies + {pixel}]"));
+        only_if(!tally.takes_samples(&uniforms), || R::statement("return;"));
+        R::statement("place = push_path(0u);");
+    });
+    write(path::generate(store, &uniforms, Mask::all(), slot), item(column::PATHS, "place"));
+    write(Rgb::<R>::zero(), item(column::SAMPLES, slot));
 }
 
 fn shade(store: Store<'_, R>) {
@@ -203,25 +210,27 @@ fn shade(store: Store<'_, R>) {
         write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
     });
     only_if(shaded.goes_on(), || {
-        write(shaded.next, item(paths_at("(depth + 1u)"), Uint::<R>::wgsl("push_path()")))
+        write(shaded.next, item(paths_at("(depth + 1u)"), Uint::<R>::wgsl("push_path(depth + 1u)")))
     });
 }
 
 fn accumulate() {
-    let (batch, film) = (uniforms().batch, |_| "film[wave.film_offset + index]".to_string());
-    let first = Uint::wgsl("index") << batch.samples_log2;
-    let fold = |_, (done, pixel): (Uint<R>, Pixel<R>)| {
-        let sample = read(item(column::SAMPLES, first + done));
-        let next = (done + 1, path::accumulate(pixel, batch.first_sample + done, sample));
-        (next, (next.0 >> batch.samples_log2).eq(0))
-    };
-    write(Mask::all().repeat(Mask::all(), (Uint::of(0), read(film)), fold).1, film);
+    let (uniforms, layer) =
+        (uniforms(), |name: &'static str| move |_| format!("film[wave.{name} + index]"));
+    let first = Uint::wgsl("index") << uniforms.batch.samples_log2;
+    let before = (read(layer("front")), read(layer("tallies")));
+    let (pixel, tally) = film::accumulate(&uniforms, Mask::all(), before, |_, number| {
+        read(item(column::SAMPLES, first + number))
+    });
+    write(pixel, layer("back"));
+    write(tally, layer("tallies"));
 }
 
 fn read_ray(is_shadow: bool) {
     let queue = if is_shadow { column::SHADOWS.to_string() } else { paths_at("depth") };
     let ray: Ray<R> = read(item(queue, "index"));
-    let (noise, is_sound) = (coverage::ray_noise(uniforms().view.seed, &ray), ray.is_sound());
+    let view = uniforms().view;
+    let (noise, is_sound) = (coverage::ray_noise(view.seed, view.is_probe, &ray), ray.is_sound());
     let (origin, direction) = (spell(ray.origin), spell(ray.direction));
     R::statement(format_args!(
         "return Ray({origin}, {}, {direction}, {noise}, {is_sound});",
@@ -239,12 +248,14 @@ fn aim_ray() {
 }
 
 fn enter(store: Store<'_, R>) {
-    let portal: Portal<R> = store.memory.load(Mask::all(), Uint::wgsl("address"));
-    let (origin, direction) = portal.carry(vector("ray.origin"), vector("ray.direction"));
-    let (origin, direction) = (spell(origin), spell(direction));
+    let address = Uint::wgsl("address");
+    let instance = Instance::load(store.memory, Mask::all(), address);
+    let (origin, direction) = instance.enter(vector("ray.origin"), vector("ray.direction"));
+    let (origin, direction, tagged) =
+        (spell(origin), spell(direction), address | instance.look.cutout);
     R::statement(format_args!(
-        "return Entered({origin}, {direction}, {}, {});",
-        portal.root, portal.instance
+        "return Entered({origin}, {direction}, {}, {tagged});",
+        instance.look.root
     ));
 }
 
@@ -284,31 +295,23 @@ fn deliver() {
 mod tests {
     use super::*;
 
+    fn validate(text: &str) {
+        let module = naga::front::wgsl::parse_str(text)
+            .unwrap_or_else(|e| panic!("{}", e.emit_to_string(text)));
+        let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
+        validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(text)));
+    }
+
     #[test]
     fn every_variant_is_valid_wgsl_with_no_optional_capability() {
         for bits in 0..8 {
-            let features = Features {
-                textures: bits & 1 > 0,
-                cutouts: bits & 2 > 0,
-                transmission: bits & 4 > 0,
-            };
-            let variant = Variant {
-                features,
-                instances: bits % 3 == 0,
-                pages: 1 + bits % 5,
-                page_quads: 1 << 23,
-                stack: 32,
-            };
-            for stage in Stage::ALL {
-                let text = source(variant, stage);
-                let module = naga::front::wgsl::parse_str(&text)
-                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&text)));
-                let mut validator =
-                    naga::valid::Validator::new(Default::default(), Default::default());
-                validator
-                    .validate(&module)
-                    .unwrap_or_else(|e| panic!("{}", e.emit_to_string(&text)));
-            }
+            let mut features = Features { independent: bits % 3 == 0, ..Features::default() };
+            (0..).zip(features.of_scene()).for_each(|(bit, on)| *on = bits >> bit & 1 > 0);
+            let variant = Variant { features, pages: 1 + bits % 5, page_quads: 1 << 23, stack: 32 };
+            Stage::ALL.into_iter().for_each(|stage| validate(&source(variant, stage)));
+        }
+        for kind in [crate::TextureKind::Display, crate::TextureKind::Linear] {
+            validate(&crate::gpu::present::source(kind));
         }
     }
 }

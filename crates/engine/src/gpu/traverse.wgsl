@@ -1,8 +1,8 @@
 // Traversal of compressed wide trees, whose layout `accel/compressed.rs` describes.
 //
-// A stack entry is a group of siblings still to visit: the address of the first, and a word of bits.
-// For nodes the top byte says which, in the ray's order, and the low byte which slots hold nodes.
-// For triangles and portals the low 24 bits say which.
+// A group is some siblings still to visit: the address of the first, and a word of bits. For nodes
+// the top byte says which, in the ray's order, and the low byte which slots hold nodes. For triangles
+// the low 24 bits say which.
 
 struct Ray { origin: vec3f, reach: f32, direction: vec3f, noise: u32, is_sound: bool }
 struct Aim { origin: vec3f, inverse: vec3f, shear: vec3f, major_axis: u32 }
@@ -76,7 +76,7 @@ fn traverse(index: u32) -> vec4u {
     var stack: array<vec2u, STACK>;
     var size = 0u;
     var nodes = vec2u(wave.flat_root, ROOT_BITS);
-    if HAS_INSTANCES && wave.top_root != 0u {
+    if wave.top_root != 0u {
         if wave.flat_root == 0u {
             nodes.x = wave.top_root;
         } else {
@@ -94,40 +94,28 @@ fn traverse(index: u32) -> vec4u {
     var instance = 0u;
     var outer_size = 0u;
     loop {
-        var items = nodes;
+        let place = firstLeadingBit(nodes.y);
+        nodes.y ^= 1u << place;
         if nodes.y > ITEM_BITS {
-            let place = firstLeadingBit(nodes.y);
-            nodes.y ^= 1u << place;
-            if nodes.y > ITEM_BITS {
-                stack[size] = nodes;
-                size += 1u;
-            }
-            let before = countOneBits(nodes.y & ((1u << ((place - 24u) ^ order)) - 1u));
-            let met = visit(nodes.x + 5u * before, aim, reach, order);
-            nodes = met.xy;
-            items = met.zw;
-        } else {
-            nodes.y = 0u;
+            stack[size] = nodes;
+            size += 1u;
         }
-        if HAS_INSTANCES && items.x >= PORTALS && items.y != 0u {
-            let place = firstLeadingBit(items.y);
-            items.y ^= 1u << place;
-            if nodes.y > ITEM_BITS {
-                stack[size] = nodes;
-                size += 1u;
+        let slot = (place - 24u) ^ order;
+        var address = nodes.x + 5u * countOneBits(nodes.y & ((1u << slot) - 1u));
+        if nodes.x >= LINKED {
+            address = heap(nodes.x - LINKED + (slot >> 2u))[slot & 3u];
+            if address >= LINKED {
+                let entered = enter(address - LINKED, read_ray(index));
+                aim = aim_ray(entered.origin, entered.direction);
+                order = octant(aim);
+                instance = entered.instance;
+                outer_size = size;
+                address = entered.root;
             }
-            if items.y != 0u {
-                stack[size] = items;
-                size += 1u;
-            }
-            let entered = enter(items.x - PORTALS + 4u * place, read_ray(index));
-            aim = aim_ray(entered.origin, entered.direction);
-            order = octant(aim);
-            instance = entered.instance;
-            outer_size = size;
-            nodes = vec2u(entered.root, ROOT_BITS);
-            items.y = 0u;
         }
+        let met = visit(address, aim, reach, order);
+        nodes = met.xy;
+        var items = met.zw;
         while items.y != 0u {
             let place = firstLeadingBit(items.y);
             items.y ^= 1u << place;
@@ -137,7 +125,7 @@ fn traverse(index: u32) -> vec4u {
             let crossing = cross_triangle(bitcast<vec3f>(a.xyz), bitcast<vec3f>(b.xyz), bitcast<vec3f>(c.xyz), aim, reach);
             let owner = b.w | instance;
             let found = vec4u(owner & ~CUTOUT, a.w, crossing.barycentric);
-            if crossing.hits && (!HAS_CUTOUTS || owner < CUTOUT || stops_ray(found, ray.noise)) {
+            if crossing.hits && c.w != 0u && (!HAS_CUTOUTS || owner < CUTOUT || stops_ray(found, ray.noise)) {
                 hit = found;
                 reach = crossing.distance;
                 if ANY_HIT {
@@ -151,7 +139,7 @@ fn traverse(index: u32) -> vec4u {
             if size == 0u {
                 break;
             }
-            if HAS_INSTANCES && instance != 0u && size == outer_size {
+            if instance != 0u && size == outer_size {
                 let outer = read_ray(index);
                 aim = aim_ray(outer.origin, outer.direction);
                 order = octant(aim);

@@ -1,191 +1,215 @@
-//! Cutting a step into waves of paths, and submitting each wave's stages.
+//! Cutting a pass into waves of paths, and submitting each wave's stages.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-use raywright_kernel::context::{Batch, Uniforms, View};
-use raywright_lanes::{Scalar, Uint, Value, pack};
+use raywright_kernel::context::Uniforms;
+use raywright_lanes::{Quad, Scalar, Value, pack};
 
 use super::Connection;
+use super::connection::Buffer;
 use super::pipelines::{Bindings, DEPTH_STRIDE, Pipelines};
-use super::shader::{GROUP, QUADS_PER_PATH, Stage};
-use crate::commit::Committed;
+use super::shader::{GROUP, HITS_COLUMN, QUADS_PER_PATH, Stage};
+use crate::backend::Pass;
 use crate::{Error, RenderSettings};
 
-/// A wave that takes longer is halved, so that no watchdog fires and a desktop stays responsive.
-const LONGEST_WAVE: Duration = Duration::from_millis(60);
-/// A wave that takes less is doubled, since the last bounces of a small one leave the GPU idle.
-const SHORTEST_WAVE: Duration = Duration::from_millis(10);
-const FEWEST_PATHS: u32 = 1 << 12;
+/// Where memory is short, waves shrink to this many paths.
+const FEWEST_PATHS: u32 = 1 << 10;
 
-/// The depths in one submission. Before the next, the host looks whether any path is left.
-const DEPTHS_AT_ONCE: u32 = RenderSettings::DEFAULT_BOUNCES + 1;
+/// The depths in one submission. Before the next, the host looks how many paths are left.
+const DEPTHS_AT_ONCE: u32 = 12;
 
-/// One step of a render.
+/// What a pass runs with.
 pub struct Job<'a> {
     pub gpu: &'a Connection,
     pub pipelines: &'a Pipelines,
-    pub pages: &'a [wgpu::Buffer],
-    pub scene: &'a Committed,
-    pub view: View<Scalar>,
-    pub held: u32,
-    pub samples_log2: u32,
+    pub pages: &'a [Buffer],
+    pub pass: &'a Pass<'a>,
+}
+
+/// Where a run of pixels is in a film's buffer.
+#[derive(Clone, Copy)]
+pub struct Exposure<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    /// The quads of the first pixel: in the front layer, in the back layer, and its tally.
+    pub offsets: [u32; 3],
+    pub is_sparse: bool,
 }
 
 /// The buffers that the waves of all of an engine's renders share.
 pub struct Waves {
-    uniforms: wgpu::Buffer,
-    depths: wgpu::Buffer,
-    counts: wgpu::Buffer,
-    work: Option<wgpu::Buffer>,
-    /// The paths in a wave.
-    size: u32,
+    uniforms: Buffer,
+    depths: Buffer,
+    counts: Buffer,
+    /// Bound in place of a film.
+    nothing: Buffer,
+    work: Option<Buffer>,
     most_paths: u32,
 }
 
 impl Waves {
-    pub fn new(gpu: &Connection) -> Self {
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let numbers: Vec<_> = (0..=RenderSettings::MAX_BOUNCES)
-            .map(|depth| [depth; DEPTH_STRIDE as usize / 4])
-            .collect();
-        let depths = gpu.buffer("depths", size_of_val(&numbers[..]) as u64, usage);
-        gpu.queue.write_buffer(&depths, 0, bytemuck::cast_slice(numbers.as_flattened()));
-        let (size, most_paths) = match gpu.device_type {
-            wgpu::DeviceType::DiscreteGpu => (1 << 21, 1 << 22),
-            wgpu::DeviceType::Cpu => (1 << 16, 1 << 16),
-            _ => (1 << 18, 1 << 20),
+    pub fn new(gpu: &Connection) -> Result<Self, Error> {
+        let numbers = (0..=RenderSettings::MAX_BOUNCES)
+            .flat_map(|depth| [[depth; 4]; DEPTH_STRIDE as usize / 16]);
+        let numbers = Vec::from_iter(numbers);
+        let depths = gpu.uniforms(numbers.len() as u32)?;
+        gpu.upload(&depths, 0, &numbers);
+        // The last bounces of a small wave leave a large GPU idle.
+        let most_paths = match gpu.device_type {
+            wgpu::DeviceType::DiscreteGpu => 1 << 22,
+            wgpu::DeviceType::Cpu => 1 << 16,
+            _ => 1 << 20,
         };
-        let most_paths = (1 << (gpu.buffer_quads / QUADS_PER_PATH).ilog2()).min(most_paths);
-        Self {
-            uniforms: gpu.buffer("wave", 16 * u64::from(2 + Uniforms::<Scalar>::QUADS), usage),
+        Ok(Self {
+            uniforms: gpu.uniforms(3 + Uniforms::<Scalar>::QUADS)?,
             depths,
-            counts: gpu.storage("counts", (RenderSettings::MAX_BOUNCES + 1).div_ceil(2)),
+            counts: gpu.storage("the queues", (RenderSettings::MAX_BOUNCES + 2).div_ceil(2))?,
+            nothing: gpu.storage("the queues", 1)?,
             work: None,
-            size: most_paths.min(size),
-            most_paths,
-        }
+            most_paths: (1 << (gpu.buffer_quads / QUADS_PER_PATH).ilog2()).min(most_paths),
+        })
     }
 
-    /// Drops the work buffer, which a failure may have left invalid, and asks for less next time.
+    /// Frees the queues until the next wave.
     pub fn release(&mut self) {
         self.work = None;
-        self.most_paths = (self.size / 2).max(FEWEST_PATHS).min(self.most_paths);
-        self.size = self.most_paths;
     }
 
-    /// Adds the job's samples to every pixel of `bands`, and waits for them.
-    pub fn run(&mut self, job: &Job<'_>, bands: &[wgpu::Buffer]) -> Result<(), Error> {
-        let (mut first_pixel, mut running, mut since) = (0, None, Instant::now());
-        for band in bands {
-            let (mut offset, end) = (0, (band.size() / 16) as u32);
-            while offset < end {
-                let pixels = (self.size >> job.samples_log2).min(end - offset);
-                let submission = self.submit(job, band, offset, first_pixel, pixels)?;
-                (offset, first_pixel) = (offset + pixels, first_pixel + pixels);
-                // One wave runs while the next is queued, so the GPU never waits for the host.
-                if let Some(earlier) = running.replace((submission, pixels << job.samples_log2)) {
-                    self.finish(job.gpu, earlier, &mut since)?;
+    /// Adds the pass's samples to `pixels`, and does not wait for the last of them.
+    pub fn expose(
+        &mut self,
+        job: &Job<'_>,
+        pixels: Range<u32>,
+        film: Exposure<'_>,
+    ) -> Result<(), Error> {
+        for part in self.waves(job, pixels.clone())? {
+            let offsets = film.offsets.map(|offset| offset + part.start - pixels.start);
+            let wave = self.start(job, part, Exposure { offsets, ..film });
+            let (mut stages, mut paths, bounces) =
+                (vec![(Stage::Generate, 0)], wave.paths, job.pass.view.bounces.get());
+            for depth in 0..=bounces {
+                stages.extend([(Stage::IntersectClosest, depth), (Stage::Shade, depth)]);
+                if depth == bounces {
+                    break;
+                }
+                stages.push((Stage::IntersectShadow, depth));
+                if (depth + 1) % DEPTHS_AT_ONCE == 0 {
+                    wave.submit(&std::mem::take(&mut stages), paths);
+                    paths = self.paths_at(job.gpu, depth + 1)?;
+                    if paths == 0 {
+                        break;
+                    }
                 }
             }
-        }
-        running.map_or(Ok(()), |last| self.finish(job.gpu, last, &mut since))
-    }
-
-    /// Waits for a wave that began at `since`, and fits the size of later ones to its time.
-    fn finish(
-        &mut self,
-        gpu: &Connection,
-        (submission, paths): (Option<wgpu::SubmissionIndex>, u32),
-        since: &mut Instant,
-    ) -> Result<(), Error> {
-        gpu.wait(submission)?;
-        let took = std::mem::replace(since, Instant::now()).elapsed();
-        if took > LONGEST_WAVE && paths <= self.size {
-            self.size = (self.size / 2).max(FEWEST_PATHS).min(self.most_paths);
-        } else if took < SHORTEST_WAVE && paths == self.size {
-            self.size = (self.size * 2).min(self.most_paths);
+            stages.push((Stage::Accumulate, 0));
+            wave.submit(&stages, paths);
         }
         Ok(())
     }
 
-    fn submit(
-        &mut self,
-        job: &Job<'_>,
-        film: &wgpu::Buffer,
-        film_offset: u32,
-        first_pixel: u32,
-        pixels: u32,
-    ) -> Result<Option<wgpu::SubmissionIndex>, Error> {
-        let Job { gpu, pipelines, pages, scene, view, held, samples_log2 } = *job;
-        let paths = pixels << samples_log2;
-        self.work.take_if(|work| work.size() < 16 * u64::from(paths * QUADS_PER_PATH));
-        let work = self.work.get_or_insert_with(|| {
-            gpu.storage("queues", paths.next_power_of_two() * QUADS_PER_PATH)
-        });
-        let batch = Batch {
-            first_pixel: Uint::of(first_pixel),
-            first_sample: Uint::of(held),
-            samples_log2: Uint::of(samples_log2),
-        };
-        let roots = scene.roots();
+    /// What the first ray of each of the pass's pixels hits.
+    pub fn probe(&mut self, job: &Job<'_>) -> Result<Vec<Quad>, Error> {
+        let mut hits = Vec::new();
+        for part in self.waves(job, job.pass.pixels.clone())? {
+            let wave = self.start(
+                job,
+                part,
+                Exposure { buffer: &self.nothing, offsets: [0; 3], is_sparse: false },
+            );
+            wave.submit(&[(Stage::Generate, 0), (Stage::IntersectClosest, 0)], wave.paths);
+            let first = HITS_COLUMN * wave.paths.next_power_of_two();
+            job.gpu.download(self.work(), first..first + wave.paths, &mut hits)?;
+        }
+        Ok(hits)
+    }
+
+    fn work(&self) -> &Buffer {
+        self.work.as_ref().expect("queues come before their wave")
+    }
+
+    fn paths_at(&self, gpu: &Connection, depth: u32) -> Result<u32, Error> {
+        let mut counts = Vec::new();
+        gpu.download(&self.counts, depth / 2..depth / 2 + 1, &mut counts)?;
+        Ok(counts[0][2 * depth as usize % 4])
+    }
+
+    /// Makes the queues as large as there is use and memory for, and cuts `pixels` to fit them.
+    fn waves(&mut self, job: &Job<'_>, pixels: Range<u32>) -> Result<Vec<Range<u32>>, Error> {
+        let wanted = (pixels.len() as u64) << job.pass.samples_log2;
+        let mut size = wanted.next_power_of_two().min(self.most_paths.into()) as u32;
+        self.work.take_if(|work| work.size() < 16 * u64::from(size * QUADS_PER_PATH));
+        while self.work.is_none() {
+            match job.gpu.storage("the queues", size * QUADS_PER_PATH) {
+                Ok(work) => self.work = Some(work),
+                Err(Error::OutOfMemory { .. }) if size > FEWEST_PATHS => {
+                    (size, self.most_paths) = (size / 2, size / 2)
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let waves = wanted.div_ceil(size.into()) as usize;
+        let span = pixels.len().div_ceil(waves);
+        Ok(pixels
+            .clone()
+            .step_by(span)
+            .map(|start| start..pixels.end.min(start + span as u32))
+            .collect())
+    }
+
+    fn start<'a>(&'a self, job: &'a Job<'a>, pixels: Range<u32>, film: Exposure<'_>) -> Wave<'a> {
+        let (count, roots) = (pixels.len() as u32, job.pass.scene.roots());
+        let (paths, [front, back, tallies]) = (count << job.pass.samples_log2, film.offsets);
         let mut quads = vec![
-            [paths.next_power_of_two(), paths, pixels, film_offset],
+            [paths.next_power_of_two(), paths, count, film.is_sparse.into()],
+            [front, back, tallies, 0],
             [roots.flat, roots.top, 0, 0],
         ];
-        pack(Uniforms { world: scene.world(), view, batch }, &mut quads);
-        gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::cast_slice(&quads));
+        pack(job.pass.uniforms(pixels.start), &mut quads);
+        job.gpu.upload(&self.uniforms, 0, &quads);
         let bindings = Bindings {
             uniforms: &self.uniforms,
             depths: &self.depths,
-            work,
+            work: self.work(),
             counts: &self.counts,
-            film,
-            pages,
+            film: film.buffer,
+            pages: job.pages,
         };
-        let group = pipelines.bind(gpu, &bindings);
+        Wave {
+            job,
+            group: job.pipelines.bind(job.gpu, &bindings),
+            counts: &self.counts,
+            paths,
+            pixels: count,
+        }
+    }
+}
 
+struct Wave<'a> {
+    job: &'a Job<'a>,
+    group: wgpu::BindGroup,
+    counts: &'a wgpu::Buffer,
+    paths: u32,
+    pixels: u32,
+}
+
+impl Wave<'_> {
+    /// Runs each stage at its depth, for at most so many `paths`.
+    fn submit(&self, stages: &[(Stage, u32)], paths: u32) {
+        let Job { gpu, pipelines, .. } = self.job;
         // Mesa 22 ends an invocation's loops after 65,535 turns in all, so there it gets one item.
         let items_per_thread = if gpu.device_type == wgpu::DeviceType::Cpu { 1 } else { 4 };
-        let submit = |dispatches: &[(Stage, u32)]| {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            if dispatches[0].0 == Stage::Generate {
-                encoder.clear_buffer(&self.counts, 0, None);
-            }
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            for &(stage, depth) in dispatches {
-                let items = if stage == Stage::Accumulate { pixels } else { paths };
-                pass.set_pipeline(pipelines.stage(stage));
-                pass.set_bind_group(0, &group, &[depth * DEPTH_STRIDE]);
-                pass.dispatch_workgroups(
-                    items
-                        .div_ceil(GROUP)
-                        .min((paths / (GROUP * items_per_thread)).max(4096))
-                        .min(65_535),
-                    1,
-                    1,
-                );
-            }
-            drop(pass);
-            gpu.queue.submit([encoder.finish()])
-        };
-        let (mut dispatches, bounces) = (vec![(Stage::Generate, 0)], view.bounces.get());
-        for depth in 0..=bounces {
-            dispatches.extend([(Stage::IntersectClosest, depth), (Stage::Shade, depth)]);
-            if depth == bounces {
-                break;
-            }
-            dispatches.push((Stage::IntersectShadow, depth));
-            if (depth + 1) % DEPTHS_AT_ONCE == 0 {
-                submit(&std::mem::take(&mut dispatches));
-                if gpu.download(&self.counts, |bytes| {
-                    bytemuck::cast_slice::<_, u32>(bytes)[2 * depth as usize]
-                })? == 0
-                {
-                    break;
-                }
-            }
+        let most_groups = (paths / (GROUP * items_per_thread)).clamp(4096, 65_535);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        if stages[0].0 == Stage::Generate {
+            encoder.clear_buffer(self.counts, 0, None);
         }
-        dispatches.push((Stage::Accumulate, 0));
-        Ok(submit(&dispatches))
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for &(stage, depth) in stages {
+            let items = if stage == Stage::Accumulate { self.pixels } else { paths };
+            pass.set_pipeline(pipelines.stage(stage));
+            pass.set_bind_group(0, &self.group, &[depth * DEPTH_STRIDE]);
+            pass.dispatch_workgroups(items.div_ceil(GROUP).min(most_groups), 1, 1);
+        }
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
     }
 }

@@ -17,11 +17,10 @@ fn the_diffuse_cornell_box_matches_its_reference() {
     let scene = demo::cornell_with(ball, paints, 0.5, Vec3::new(17.0, 12.0, 4.0));
     let expected = blocks(reference.texels().iter().copied(), 160, 20);
     for device in devices() {
-        // A pixel of this size is one of the reference's blocks.
-        let found = shoot(&device, &scene, sharp(8, 8).with_bounces(8), 1 << 16);
+        let found = shoot(&device, &scene, sharp(160, 160).with_bounces(8), 512);
         let ratio = mean(&found) / (expected.iter().sum::<Vec3>() / expected.len() as f32);
         assert_near(ratio, Vec3::ONE, 0.003, &device);
-        for (found, expected) in colors(&found).zip(&expected) {
+        for (found, expected) in blocks(colors(&found), 160, 20).into_iter().zip(&expected) {
             let (found, expected) = (found.element_sum(), expected.element_sum());
             assert!((found - expected).abs() <= 0.01 * expected, "{found}, not {expected}");
         }
@@ -61,7 +60,7 @@ fn each_bounce_adds_one_term_in_a_glowing_room() {
     place(&mut scene, shapes::cuboid(-Vec3::ONE, Vec3::new(1.0, 2.0, 3.0)), wall);
     scene.add_camera(Camera::Perspective { yfov: 2.0 }, DAffine3::IDENTITY);
     let isas = Device::list().into_iter().filter(|info| info.kind == DeviceKind::Cpu);
-    let cpus = isas.map(|info| Device::open(&DeviceChoice::Named(info.name), None).unwrap());
+    let cpus = isas.map(|info| open(&DeviceChoice::Named(info.name), |_| ()).unwrap());
     for device in cpus.chain(gpu()) {
         for (bounces, expected) in [(0, 1.0), (1, 1.5), (2, 1.75), (40, 2.0)] {
             let found = shoot(&device, &scene, sharp(16, 16).with_bounces(bounces), 128);

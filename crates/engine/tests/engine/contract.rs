@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use raywright::scene::{Material, Node, Scene, SceneError, demo};
-use raywright::{Device, DeviceChoice, DeviceKind, Engine, Error, RenderSettings};
+use raywright::{Device, DeviceChoice, DeviceKind, Engine, Error, RenderSettings, Showing};
 
 use crate::fixture::*;
 
@@ -37,7 +37,7 @@ fn a_scene_is_uploaded_once() {
 #[test]
 fn a_device_is_never_swapped_for_another() {
     let has_hardware = Device::list().iter().any(|info| info.kind == DeviceKind::Gpu);
-    let kind = |choice| Device::open(&choice, None).map(|device| device.info().kind);
+    let kind = |choice| open(&choice, |_| ()).map(|device| device.info().kind);
     assert_eq!(kind(DeviceChoice::Cpu), Ok(DeviceKind::Cpu));
     assert_eq!(
         kind(DeviceChoice::Auto),
@@ -87,7 +87,7 @@ fn settings_and_sizes_stay_as_they_are_set() {
             render.set_settings(settings).unwrap();
             scene.add(Node::default());
             engine.update(&scene).unwrap();
-            render.refine(Duration::ZERO).unwrap();
+            while render.refine(Duration::ZERO).unwrap().showing != Showing::Current {}
             assert_eq!(render.settings(), settings);
             assert_eq!(render.read_pixels().unwrap(), picture(&engine, settings, 1));
         }
@@ -102,11 +102,11 @@ fn settings_and_sizes_stay_as_they_are_set() {
 #[test]
 fn a_render_outlives_its_scene_its_engine_and_its_device() {
     for choice in std::iter::once(DeviceChoice::Cpu).chain(adapter()) {
-        let (scene, device) = (stage(0.5), Device::open(&choice, None).unwrap());
+        let (scene, device) = (stage(0.5), open(&choice, |_| ()).unwrap());
         let engine = Engine::new(device, &scene).unwrap();
         let mut render = engine.render(RenderSettings::new(3, 3)).unwrap();
         drop((scene, engine));
-        let finish = move || render.converge(2).and_then(|()| render.read_pixels());
+        let finish = move || render.converge(2).and_then(|_| render.read_pixels());
         assert_eq!(mean(&std::thread::spawn(finish).join().unwrap().unwrap()), Vec3::splat(0.5));
     }
 }

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 
 use glam::{DAffine3, DVec3, Vec3};
 use raywright::scene::{Camera, Environment, Handle, Material, Mesh, Node, Scene, shapes};
-use raywright::{Device, DeviceChoice, DeviceKind, Engine, Picture, PixelFilter, RenderSettings};
+use raywright::{
+    Device, DeviceChoice, DeviceKind, DeviceOptions, Engine, Error, Picture, PixelFilter,
+    RenderSettings,
+};
 
 /// Fails in CI. Elsewhere it only says so.
 fn missing(what: &str) {
@@ -33,14 +36,26 @@ pub fn adapter() -> Option<DeviceChoice> {
     NAME.clone().map(DeviceChoice::Named)
 }
 
+/// A device that keeps no shaders on disk.
+pub fn open(
+    choice: &DeviceChoice,
+    adjust: impl FnOnce(&mut DeviceOptions),
+) -> Result<Device, Error> {
+    let mut options = DeviceOptions::default();
+    options.shader_cache = None;
+    adjust(&mut options);
+    Device::open_with(choice, &options)
+}
+
 pub fn cpu() -> Device {
-    Device::open(&DeviceChoice::Cpu, None).unwrap()
+    open(&DeviceChoice::Cpu, |_| ()).unwrap()
 }
 
 /// It keeps to WebGPU's default limits.
 pub fn gpu() -> Option<Device> {
-    static GPU: LazyLock<Option<Device>> =
-        LazyLock::new(|| Some(Device::open_limited(&adapter()?, None, 128 << 20).unwrap()));
+    static GPU: LazyLock<Option<Device>> = LazyLock::new(|| {
+        Some(open(&adapter()?, |options| options.buffer_bytes = Some(128 << 20)).unwrap())
+    });
     GPU.clone()
 }
 

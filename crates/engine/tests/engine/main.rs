@@ -2,7 +2,12 @@
 
 mod analytic;
 mod contract;
+mod costs;
+mod edits;
 mod fixture;
 mod geometry;
+mod gpu;
+mod progress;
 mod repeatable;
+mod shuffle;
 mod surfaces;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use raywright::scene::{AlphaMode, Environment, Material, Scene, demo, shapes};
-use raywright::{Device, DeviceChoice, Engine, RenderSettings};
+use raywright::{DeviceChoice, Engine, RenderSettings};
 
 use crate::fixture::*;
 
@@ -25,7 +25,8 @@ fn scene() -> Scene {
 fn threads_and_batches_change_no_bit() {
     let (scene, settings) = (scene(), RenderSettings::new(37, 23).with_seed(5));
     for choice in std::iter::once(DeviceChoice::Cpu).chain(adapter()) {
-        let [one, many] = [1, 5].map(|threads| Device::open(&choice, Some(threads)).unwrap());
+        let [one, many] =
+            [1, 5].map(|threads| open(&choice, |options| options.threads = Some(threads)).unwrap());
         let expected = shoot(&one, &scene, settings, 27);
         let mut render = Engine::new(many, &scene).unwrap().render(settings).unwrap();
         render.refine(Duration::ZERO).unwrap();

@@ -1,11 +1,11 @@
 //! Textures, opacity and normal maps.
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
+use raywright::Engine;
 use raywright::scene::{
     AlphaMode, Channel, ColorSpace, Environment, Filter, Material, Scene, Slot, Texels, Texture,
     TextureMap, Wrap, shapes,
 };
-use raywright::{Device, Engine};
 
 use crate::fixture::*;
 
@@ -78,7 +78,8 @@ fn hundreds_of_textures_span_the_pages_of_a_small_gpu() {
             shapes::quad(Vec3::new(x - 9.5, 9.5 - y, 0.0) / 10.0, Vec3::X / 20.0, Vec3::Y / 20.0);
         place(&mut scene, tile, with_map(Material::matte(Vec3::ONE), Slot::BaseColor, paint));
     }
-    let small = adapter().map(|choice| Device::open_limited(&choice, None, 2 << 20).unwrap());
+    let small = adapter()
+        .map(|choice| open(&choice, |options| options.buffer_bytes = Some(2 << 20)).unwrap());
     for device in std::iter::once(cpu()).chain(small) {
         let found = shoot(&device, &scene, sharp(20, 20), 1);
         // Roulette leaves bright tiles alone.

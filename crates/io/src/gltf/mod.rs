@@ -32,5 +32,5 @@ pub(crate) fn import(bytes: &[u8], resolver: &dyn Resolver) -> Result<Import, Fa
     let members = hierarchy::default_scene(&document, &mut warnings)?;
     let objects = objects::add(&buffers, &members, &mut scene, &mut warnings)?;
     nodes::add(&document, &members, &objects, &mut scene, &mut warnings)?;
-    Ok(Import { scene, warnings: warnings.into_lines() })
+    Ok(Import { scene, warnings: warnings.into_lines(), files: Vec::new() })
 }

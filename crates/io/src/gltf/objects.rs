@@ -52,8 +52,11 @@ pub(super) fn add(
     }
     let meshes = add_meshes(buffers, &drawn, &recipes, scene, warnings)?;
     for (drawn, recipe) in drawn.iter().zip(&recipes) {
-        let object =
-            meshes.get(recipe).map(|&mesh| Object { mesh, materials: vec![material_of(drawn)] });
+        let object = meshes.get(recipe).map(|&mesh| Object {
+            mesh,
+            materials: vec![material_of(drawn)],
+            batch: None,
+        });
         objects.entry(drawn.mesh).or_default().extend(object);
     }
     Ok(objects)

@@ -99,7 +99,7 @@ impl Model {
     /// Loads a model that must give one warning for each of `expected`, which contains it.
     #[track_caller]
     pub fn load(&self, expected: &[&str]) -> Scene {
-        let Import { scene, warnings } = self.try_load().unwrap();
+        let Import { scene, warnings, .. } = self.try_load().unwrap();
         assert_eq!(warnings.len(), expected.len(), "{warnings:?}");
         warnings.iter().zip(expected).for_each(|(warning, part)| assert_says(warning, part));
         scene

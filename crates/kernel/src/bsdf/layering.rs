@@ -96,7 +96,9 @@ fn layer<L: Lanes>(
             let base_tints = side.flags.has(flags::BASE_TINTS_TRANSMISSION);
             let tint = p.transmission_color * base_tints.select(p.base_color, Rgb::one());
             Clear {
-                reflection_weight: p.specular_color * weight,
+                // As in OpenPBR, only reflection on the outside is tinted.
+                reflection_weight: (side.front | thin).select(p.specular_color, Rgb::one())
+                    * weight,
                 transmission_weight: tint * weight,
                 eta,
                 thin,

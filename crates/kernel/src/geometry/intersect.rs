@@ -2,32 +2,11 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use crate::math::{Mat3, Vec2, Vec3};
+use crate::math::{Vec2, Vec3};
 
 /// Set beside an instance's address where a triangle may let rays through, so that traversal must
 /// [ask](crate::material::coverage::stops_ray).
 pub const CUTOUT: u32 = 1 << 31;
-
-/// A leaf of the top level: the way into one instance's own tree.
-#[derive(Clone, Copy, Value)]
-pub struct Portal<L: Lanes> {
-    /// The inverse of the instance's linear map.
-    pub inverse: Mat3<L>,
-    /// The instance's translation.
-    pub translation: Vec3<L>,
-    /// The root of the mesh's tree.
-    pub root: Uint<L>,
-    /// The address of the instance, and maybe [`CUTOUT`].
-    pub instance: Uint<L>,
-}
-
-#[kernel]
-impl<L: Lanes> Portal<L> {
-    /// A ray's origin and direction in the mesh's space. Distances along it keep their values.
-    pub fn carry(&self, origin: Vec3<L>, direction: Vec3<L>) -> (Vec3<L>, Vec3<L>) {
-        (self.inverse.apply(origin - self.translation), self.inverse.apply(direction))
-    }
-}
 
 /// What both back ends prepare from a ray's direction before they traverse.
 #[derive(Clone, Copy, Value)]

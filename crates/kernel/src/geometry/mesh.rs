@@ -1,13 +1,14 @@
-//! Packed instances, triangles and vertices.
+//! Packed triangles and vertices.
 //!
 //! A mesh is its [`Face`]s and then its vertices. A vertex is a [`Vertex`], followed by a
 //! [`VertexFrame`] and a [`VertexExtras`] where the mesh has anything to put in them or after them.
 
 use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value, kernel};
 
-use crate::math::{Mat3, TINY, Vec2, Vec3, pack_snorm, pack_unorm, unpack_snorm, unpack_unorm};
+use super::instance::Instance;
+use crate::math::{TINY, Vec2, Vec3, pack_snorm, pack_unorm, unpack_snorm, unpack_unorm};
 
-/// The bits of [`Instance::flags`].
+/// The bits of [`Look::flags`](super::instance::Look::flags).
 pub mod flags {
     /// The vertices have normals.
     pub const NORMALS: u32 = 1;
@@ -17,29 +18,6 @@ pub mod flags {
     pub const FRAMES: u32 = 4;
     /// Each vertex has a [`VertexExtras`](super::VertexExtras).
     pub const EXTRAS: u32 = 8;
-}
-
-/// A mesh at a place.
-#[derive(Clone, Copy, Value)]
-pub struct Instance<L: Lanes> {
-    /// The address of the mesh.
-    pub mesh: Uint<L>,
-    /// What the mesh's vertices hold.
-    pub flags: Uint<L>,
-    /// The address of the first material.
-    pub material: Uint<L>,
-    /// The address of a word for each material, its address, where there are several.
-    pub materials: Uint<L>,
-    /// From the mesh's space to render space, before the translation.
-    pub linear: Mat3<L>,
-    /// Where the mesh's origin is.
-    pub translation: Vec3<L>,
-    /// The address of a word for each triangle, its [trail](crate::light::tree), where any emits.
-    pub trails: Uint<L>,
-    /// One over the size of `linear`, which keeps products of its entries in range.
-    pub normalizer: Float<L>,
-    /// The determinant of `linear * normalizer`.
-    pub determinant: Float<L>,
 }
 
 /// A triangle.
@@ -137,13 +115,13 @@ pub struct Triangle<L: Lanes> {
 impl<L: Lanes> Triangle<L> {
     /// Triangle `index` of the instance at address `instance`.
     pub fn load(memory: Memory<'_, L>, active: Mask<L>, instance: Uint<L>, index: Uint<L>) -> Self {
-        let instance: Instance<L> = memory.load(active, instance);
-        let face: Face<L> = memory.load(active, instance.mesh + index);
-        let material = active.when(face.material.ne(0), instance.material, |active| {
-            memory.load_word(active, instance.materials, face.material)
+        let instance = Instance::load(memory, active, instance);
+        let face: Face<L> = memory.load(active, instance.look.mesh + index);
+        let material = active.when(face.material.ne(0), instance.look.material, |active| {
+            memory.load_word(active, instance.look.materials, face.material)
         });
         let (a, b, c) = face.corners;
-        Self { instance, material, vertices: each([a, b, c], |corner| instance.mesh + corner) }
+        Self { instance, material, vertices: each([a, b, c], |corner| instance.look.mesh + corner) }
     }
 
     /// The corners' positions and normals.
@@ -170,7 +148,7 @@ impl<L: Lanes> Triangle<L> {
         offset: u32,
         absent: T,
     ) -> [T; 3] {
-        let present = self.instance.flags.has(flag);
+        let present = self.instance.look.flags.has(flag);
         let (a, b, c) = active.when(present, (absent, absent, absent), |active| {
             let [a, b, c] = each(self.vertices, |address| memory.load(active, address + offset));
             (a, b, c)

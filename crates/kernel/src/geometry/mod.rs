@@ -1,5 +1,6 @@
 //! Rays, triangles, packed meshes, and the surface at a hit.
 
+pub mod instance;
 pub mod intersect;
 pub mod mesh;
 pub mod surface;
@@ -36,7 +37,7 @@ impl<L: Lanes> Ray<L> {
 /// What traversal finds.
 #[derive(Clone, Copy, Value)]
 pub struct Hit<L: Lanes> {
-    /// The address of the [`Instance`](mesh::Instance), or 0 for a miss.
+    /// The address of the [`Instance`](instance::Instance), or 0 for a miss.
     pub instance: Uint<L>,
     /// The triangle's index in its mesh.
     pub triangle: Uint<L>,

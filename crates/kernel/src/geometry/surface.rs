@@ -2,7 +2,8 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Memory, Value, kernel};
 
-use super::mesh::{Instance, Triangle, each, flags};
+use super::instance::Instance;
+use super::mesh::{Triangle, each, flags};
 use crate::math::{TINY, Vec2, Vec3, interpolate};
 
 /// A point of a triangle, in render space. Normals point to the triangle's front.
@@ -79,20 +80,6 @@ impl<L: Lanes> Plane<L> {
     }
 }
 
-#[kernel]
-impl<L: Lanes> Instance<L> {
-    /// A point of the mesh in render space.
-    pub fn carry_point(&self, point: Vec3<L>) -> Vec3<L> {
-        self.linear.apply(point) + self.translation
-    }
-
-    /// A normal of the mesh in render space, not normalised. A mirrored front stays the front.
-    fn carry_normal(&self, normal: Vec3<L>) -> Vec3<L> {
-        let cofactors = self.linear.map(|axis| axis * self.normalizer).cofactors();
-        cofactors.apply(normal).map(|component| component.times_sign_of(self.determinant))
-    }
-}
-
 impl<L: Lanes> Surface<L> {
     /// The surface at barycentric coordinates `at`.
     #[kernel(call)]
@@ -105,7 +92,7 @@ impl<L: Lanes> Surface<L> {
         let (instance, vertices) = (&triangle.instance, triangle.vertices(memory, active));
         let corners = each(vertices, |vertex| vertex.position);
         let Plane { normal, edges, area, clearance } = Plane::new(instance, corners);
-        let shading_normal = active.when(instance.flags.has(flags::NORMALS), normal, |_| {
+        let shading_normal = active.when(instance.look.flags.has(flags::NORMALS), normal, |_| {
             let blended = interpolate(each(vertices, |vertex| vertex.normal.unpack()), at);
             let smooth = instance.carry_normal(blended).normalize_or(normal);
             // Files do hold normals that disagree with the winding.

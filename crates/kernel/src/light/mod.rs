@@ -18,7 +18,7 @@ use crate::sampling::warp;
 pub struct Lights<L: Lanes> {
     /// The light from beyond the scene.
     pub environment: Environment<L>,
-    /// The address of the [tree] of emitting triangles, or 0 if there are none.
+    /// The link to the [tree] of emitting triangles, or 0 if there are none.
     pub tree: Uint<L>,
     /// The probability of sampling the environment rather than the tree.
     pub environment_chance: Float<L>,

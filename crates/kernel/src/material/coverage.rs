@@ -12,14 +12,14 @@ use crate::geometry::{Hit, Ray};
 use crate::math::{Rgb, Vec2, interpolate};
 use crate::sampling::sobol::{hash, unit_float};
 
-/// The randomness of a ray's passage through blended surfaces.
+/// The randomness of a ray's passage through blended surfaces. A probe has none, which is 0.
 #[kernel]
-pub fn ray_noise<L: Lanes>(seed: Uint<L>, ray: &Ray<L>) -> Uint<L> {
+pub fn ray_noise<L: Lanes>(seed: Uint<L>, is_probe: Mask<L>, ray: &Ray<L>) -> Uint<L> {
     // The slot depends on how samples were batched, so the ray's own bits stand for the path.
     let mut noise = seed;
     let mut stir = |word: Uint<L>| noise = hash(noise ^ word);
     (ray.origin, ray.direction).to_words(&mut stir);
-    noise
+    (!is_probe).keep(noise.max(1))
 }
 
 /// Whether a ray stops at `hit`. Traversal asks only about triangles that may not be opaque.
@@ -34,7 +34,7 @@ pub fn stops_ray<L: Lanes>(
 ) -> Mask<L> {
     let triangle = Triangle::load(store.memory, active, hit.instance, hit.triangle);
     let u = unit_float(hash(hash(noise + hit.instance) + hit.triangle));
-    u.lt(presence(store, active, &triangle, hit.barycentric))
+    noise.eq(0).select(Float::of(0.5), u).lt(presence(store, active, &triangle, hit.barycentric))
 }
 
 /// The factor by which its texture and its opacity scale a material's emission at `point`.

@@ -46,6 +46,8 @@ pub mod flags {
     pub const EMISSION_MAP: u32 = 64;
     /// The inside absorbs light.
     pub const ABSORBS: u32 = 128;
+    /// Vertex and instance colours multiply the emission, which is not sampled.
+    pub const UNLIT: u32 = 256;
 }
 
 /// The parameters of OpenPBR that the BSDF reads.

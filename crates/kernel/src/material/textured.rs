@@ -2,6 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use super::flags::UNLIT;
 use super::{Material, Parameters, slot};
 use crate::context::Store;
 use crate::geometry::mesh::{Triangle, VertexFrame, each, flags};
@@ -30,14 +31,30 @@ pub fn apply_textures<L: Lanes>(
     width: Float<L>,
 ) -> Textured<L> {
     let memory = store.memory;
-    let mut parameters = material.parameters;
-    let has_extras = triangle.instance.flags.has(flags::EXTRAS);
-    parameters.base_color = active.when(has_extras, parameters.base_color, |active| {
-        let colors = each(triangle.extras(memory, active), |extras| extras.color());
-        parameters.base_color * interpolate(colors, at)
+    let (mut parameters, mut tint) = (material.parameters, triangle.instance.paint.color.unpack());
+    tint = active.when(triangle.instance.look.flags.has(flags::EXTRAS), tint, |active| {
+        tint * interpolate(each(triangle.extras(memory, active), |extras| extras.color()), at)
     });
-    let plain =
-        Textured { parameters, emission: material.emission, normal: surface.shading_normal };
+    parameters.base_color = parameters.base_color * tint;
+    let emission = material.flags.has(UNLIT).select(material.emission * tint, material.emission);
+    let plain = Textured { parameters, emission, normal: surface.shading_normal };
+    let mut textured = apply_maps(store, active, (triangle, surface), material, at, width, plain);
+    // An instance's colour can exceed 1, and an albedo cannot.
+    textured.parameters.base_color = textured.parameters.base_color.map(|channel| channel.min(1.0));
+    textured
+}
+
+#[kernel]
+fn apply_maps<L: Lanes>(
+    store: Store<'_, L>,
+    active: Mask<L>,
+    (triangle, surface): (&Triangle<L>, &Surface<L>),
+    material: &Material<L>,
+    at: Vec2<L>,
+    width: Float<L>,
+    plain: Textured<L>,
+) -> Textured<L> {
+    let memory = store.memory;
     if !store.features.textures {
         return plain;
     }
@@ -50,9 +67,9 @@ pub fn apply_textures<L: Lanes>(
                 let [a, b, c] = each(triangle.extras(memory, active), |extras| extras.uv);
                 (a, b, c)
             });
-            let density = 0.5 * (b - a).cross(c - a).abs() / surface.area.max(TINY);
             let uv = interpolate([a, b, c], at);
-            let texel = map.look_up(memory, active, uv, width * density.sqrt());
+            let texel =
+                map.look_up(memory, active, uv, width * least_stretch(surface, (b - a, c - a)));
 
             let mut next = multiply(so_far, map.slot, texel.rgb, texel.channel(map.channel));
             next.normal = active.when(map.slot.eq(slot::NORMAL), next.normal, |_| {
@@ -65,6 +82,17 @@ pub fn apply_textures<L: Lanes>(
         };
         active.repeat(Mask::all(), (Uint::of(1), plain), step).1
     })
+}
+
+/// A lower bound on how far texture coordinates run in a unit of length, in any direction: exact
+/// where they are not stretched, and where they are stretched a lot.
+#[kernel]
+fn least_stretch<L: Lanes>(surface: &Surface<L>, (first, second): (Vec2<L>, Vec2<L>)) -> Float<L> {
+    let per_area = 0.5 / surface.area.max(TINY);
+    let (a, b) = (surface.edges.0 * per_area, surface.edges.1 * per_area);
+    let gradient = |first: Float<L>, second: Float<L>| (b * first - a * second).length_squared();
+    let product = first.cross(second).abs() * per_area;
+    product / (gradient(first.x, second.x) + gradient(first.y, second.y) - product).max(TINY).sqrt()
 }
 
 /// Multiplies the parameter in `target` by a texel. Float textures can exceed 1, and weights cannot.
@@ -107,7 +135,7 @@ fn tangents<L: Lanes>(
     let uv_area = first_uv.cross(second_uv);
     let along_u = surface.edges.0 * second_uv.y - surface.edges.1 * first_uv.y;
     let derived = along_u.map(|component| component.times_sign_of(uv_area));
-    let has_tangents = instance.flags.has(flags::TANGENTS);
+    let has_tangents = instance.look.flags.has(flags::TANGENTS);
     let (tangent, side) =
         has_tangents.select((supplied, frames[0].handedness), (derived, -uv_area));
     let right = normal.mul_add(-tangent.dot(normal), tangent).normalize();

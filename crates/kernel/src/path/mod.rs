@@ -1,15 +1,15 @@
 //! The stages of a path, as pure functions of its state. Back ends put traversal and queues between.
 //!
 //! [`generate`] starts a path. After each traversal, [`escape`] ends it or [`shade`] continues it and
-//! may cast a [`Shadow`]. Whatever light they find is added to the sample's slot, and [`accumulate`]
-//! folds finished samples into the film.
+//! may cast a [`Shadow`]. Whatever light they find is added to the sample's slot, and the
+//! [film](crate::film) takes the finished samples.
 
 mod shade;
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 pub use self::shade::{Shaded, shade};
-use crate::context::{Store, Uniforms};
+use crate::context::{Features, Store, Uniforms};
 use crate::geometry::{FAR, Ray};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
@@ -45,14 +45,6 @@ pub struct Shadow<L: Lanes> {
     pub radiance: Rgb<L>,
 }
 
-/// A pixel of the film: the mean of its samples.
-#[derive(Clone, Copy, Value)]
-#[expect(missing_docs, reason = "the names say it")]
-pub struct Pixel<L: Lanes> {
-    pub radiance: Rgb<L>,
-    pub alpha: Float<L>,
-}
-
 #[kernel]
 impl<L: Lanes> Path<L> {
     /// The share of light found by this ray that is its own, where light sampling has `light_pdf`.
@@ -78,9 +70,11 @@ impl<L: Lanes> Uniforms<L> {
         self.batch.first_pixel + (slot >> self.batch.samples_log2)
     }
 
-    fn sampler(&self, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
-        let sample = self.batch.first_sample + (slot & ((1 << self.batch.samples_log2) - 1));
-        Sampler::new(self.view.seed, self.pixel(slot), sample, depth)
+    fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
+        let within = slot & ((1 << self.batch.samples_log2) - 1);
+        let sample = self.view.sample_offset + self.batch.held + within;
+        let sampler = Sampler::new(self.view.seed, self.pixel(slot), sample, depth);
+        if features.independent { sampler.independent() } else { sampler }
     }
 }
 
@@ -92,9 +86,10 @@ pub fn generate<L: Lanes>(
     active: Mask<L>,
     slot: Uint<L>,
 ) -> Path<L> {
-    let u = uniforms.sampler(slot, Uint::of(0)).point(Dimension::Pixel);
+    let u = uniforms.sampler(store.features, slot, Uint::of(0)).point(Dimension::Pixel);
     let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
-    let (origin, direction) = uniforms.view.camera.ray(uniforms.pixel(slot), offset);
+    let (origin, direction) =
+        uniforms.view.camera.ray(uniforms.pixel(slot), (!uniforms.view.is_probe).keep(offset));
     let ray = Ray { origin, reach: Float::of(FAR), direction, slot };
     Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
 }
@@ -107,22 +102,11 @@ pub fn escape<L: Lanes>(
     active: Mask<L>,
     path: &Path<L>,
 ) -> Rgb<L> {
-    let lights = &uniforms.world.lights;
-    active.when(lights.environment.width.ne(0), Rgb::zero(), |active| {
+    let (world, lights) = (&uniforms.world, &uniforms.world.lights);
+    let sees_background = world.has_background & path.travelled.eq(0.0);
+    let background = sees_background.keep(world.background);
+    active.when(lights.environment.width.ne(0) & !sees_background, background, |active| {
         let (radiance, pdf) = lights.environment.evaluate(store.memory, active, path.ray.direction);
         path.throughput * radiance * path.mis_weight(pdf * lights.environment_chance)
     })
-}
-
-/// `pixel`, which holds `held` samples, with one more.
-///
-/// Samples are folded in one by one and in order, so the result does not depend on how they were
-/// batched. A running mean, unlike a sum, does not drift as the count grows. A sample that overflowed
-/// counts as black.
-#[kernel]
-pub fn accumulate<L: Lanes>(pixel: Pixel<L>, held: Uint<L>, sample: Rgb<L>) -> Pixel<L> {
-    let is_finite = sample.x.is_finite() & sample.y.is_finite() & sample.z.is_finite();
-    let weight = 1.0 / (held + 1).to_float();
-    let before = held.ne(0).keep(pixel.radiance);
-    Pixel { radiance: before.lerp(is_finite.keep(sample), weight), alpha: Float::of(1.0) }
 }

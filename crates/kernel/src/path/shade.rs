@@ -12,7 +12,7 @@ use crate::light::emitter::solid_angle_pdf;
 use crate::light::{mis_weight, tree};
 use crate::material::{Material, apply_textures, flags};
 use crate::math::{Mat3, Rgb, TINY, Vec3};
-use crate::sampling::sobol::{Dimension, Sampler};
+use crate::sampling::sobol::{Dimension, Sampler, hash, unit_float};
 
 /// Textures keep detail down to this share of a pixel. The pixel filter does the rest of the
 /// averaging, so mipmaps save memory traffic without visibly blurring the converged picture.
@@ -79,7 +79,7 @@ pub fn shade<L: Lanes>(
     let (wo, distance) = (-path.ray.direction, (surface.position - path.ray.origin).length());
     let cosine = wo.dot(surface.normal);
     let front = cosine.gt(0.0);
-    let travelled = path.travelled + distance;
+    let travelled = (path.travelled + distance).max(TINY);
     let throughput =
         path.throughput * transmittance(store, uniforms, active, path.medium, distance);
     let width = uniforms.view.camera.pixel_width(travelled) * TEXTURE_FOOTPRINT;
@@ -90,15 +90,16 @@ pub fn shade<L: Lanes>(
         & (front | material.flags.has(flags::EMITS_BOTH_SIDES));
     let emitted = active.when(emits, Rgb::zero(), |active| {
         let lights = &uniforms.world.lights;
-        let picked = active.when(
-            path.pdf.gt(0.0) & triangle.instance.trails.ne(0),
-            Float::of(0.0),
-            |active| {
-                let trail = memory.load_word(active, triangle.instance.trails, hit.triangle);
-                let from = receiver(path.ray.origin, path.receiver_normal);
-                tree::probability(memory, active, lights.tree, from, trail)
-            },
-        );
+        let table = triangle.instance.paint.lights;
+        let picked = active.when(path.pdf.gt(0.0) & table.ne(0), Float::of(0.0), |active| {
+            let light = memory.load_word(active, table, hit.triangle);
+            tree::probability(
+                memory,
+                active,
+                receiver(path.ray.origin, path.receiver_normal),
+                light,
+            )
+        });
         let light_pdf = (1.0 - lights.environment_chance)
             * picked
             * solid_angle_pdf(surface.area, distance, cosine);
@@ -124,7 +125,7 @@ pub fn shade<L: Lanes>(
             facing,
             frame,
             bsdf,
-            sampler: uniforms.sampler(path.ray.slot, depth),
+            sampler: uniforms.sampler(store.features, path.ray.slot, depth),
             receiver_normal: pack_normal((!bsdf.transmits()).keep(normal)),
             medium_beyond: material.flags.has(flags::THIN_WALLED).select(path.medium, inside),
         };
@@ -168,10 +169,29 @@ impl<L: Lanes> Vertex<'_, '_, L> {
     }
 }
 
-/// Samples a light.
+/// Keeps one of the light candidates, in proportion to what it would give (Talbot et al. 2005).
 #[kernel(call)]
 fn connect<L: Lanes>(vertex: &Vertex<'_, '_, L>, active: Mask<L>) -> Shadow<L> {
-    let Vertex { store, uniforms, ref surface, sampler, .. } = *vertex;
+    let count = vertex.uniforms.view.light_candidates;
+    let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, Shadow<L>)| {
+        let sampler = vertex.sampler.variant(number);
+        let candidate = sample_light(vertex, active, sampler);
+        let weight = candidate.radiance.mean();
+        let total = total + weight;
+        let replaces = weight.gt(unit_float(hash(sampler.noise())) * total);
+        ((number + 1, total, replaces.select(candidate, kept)), (number + 1).lt(count))
+    };
+    let (_, total, Shadow { ray, radiance }) = active.repeat(Mask::all(), Value::zero(), weigh);
+    Shadow { ray, radiance: radiance * (total / (radiance.mean() * count.to_float()).max(TINY)) }
+}
+
+#[kernel]
+fn sample_light<L: Lanes>(
+    vertex: &Vertex<'_, '_, L>,
+    active: Mask<L>,
+    sampler: Sampler<L>,
+) -> Shadow<L> {
+    let Vertex { store, uniforms, ref surface, .. } = *vertex;
     // Aiming from the ray's own origin makes it end on the light.
     let start = vertex.facing.mul_add(surface.clearance, surface.position);
     let from = receiver(start, vertex.receiver_normal);

@@ -61,6 +61,7 @@ pub enum Dimension {
 pub struct Sampler<L: Lanes> {
     key: Uint<L>,
     reversed_index: Uint<L>,
+    is_independent: bool,
 }
 
 #[kernel]
@@ -68,7 +69,17 @@ impl<L: Lanes> Sampler<L> {
     /// The sampler for the vertex that follows `depth` scattering events.
     pub fn new(seed: Uint<L>, pixel: Uint<L>, sample: Uint<L>, depth: Uint<L>) -> Self {
         let key = hash(hash(pixel ^ hash(seed + 1)) + depth * 0x85eb_ca6b + seed);
-        Self { key, reversed_index: sample.reverse_bits() }
+        Self { key, reversed_index: sample.reverse_bits(), is_independent: false }
+    }
+
+    /// This sampler without its stratification.
+    pub fn independent(self) -> Self {
+        Self { is_independent: true, ..self }
+    }
+
+    /// One of many unrelated samplers for the same vertex. Number 0 is this one.
+    pub fn variant(self, number: Uint<L>) -> Self {
+        Self { key: self.key + number * 0xc2b2_ae35, ..self }
     }
 
     /// A point of the unit interval.
@@ -98,6 +109,9 @@ impl<L: Lanes> Sampler<L> {
     }
 
     fn coordinate(self, reversed: Uint<L>, seed: Uint<L>) -> Float<L> {
+        if self.is_independent {
+            return unit_float(hash(hash(reversed) ^ seed));
+        }
         unit_float(scramble(reversed, seed).reverse_bits())
     }
 }

@@ -1,10 +1,12 @@
 //! The environment, emitting triangles and their tree, against their densities.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use raywright_kernel::light::emitter::{Emitter, solid_angle_pdf};
 use raywright_kernel::light::environment::{self, Environment};
-use raywright_kernel::light::tree::{self, Receiver};
-use raywright_lanes::{Float, Memory, Scalar, Uint, Value};
+use raywright_kernel::light::tree::{self, Id, Receiver, Tree};
+use raywright_lanes::{Float, Memory, Quad, Scalar, Uint, Value, pack};
 
 use crate::chi_square::{SAMPLES, counts_fit, fits_sphere};
 use crate::{Random, all, lanes, store};
@@ -63,37 +65,88 @@ fn a_triangle_follows_its_density() {
     assert!(fits_sphere(sample, density));
 }
 
-#[test]
-fn the_tree_picks_by_its_probabilities_and_skips_no_light_that_shines() {
-    let mut random = Random(7);
-    let mut vector = || Vec3::from_array([(); 3].map(|()| 2.0 * random.number().get() - 1.0));
-    let emitters: Vec<_> =
-        (0..300).map(|i| emitter(8.0 * vector(), vector(), vector(), i)).collect();
-    let built = tree::build(&emitters);
-    let (memory, root) = (Memory::<Scalar>(&built.quads), Uint::of(0));
-    for (position, normal) in
-        [(Vec3::ZERO, Vec3::Y), (Vec3::X * 30.0, -Vec3::X), (Vec3::ONE, Vec3::ZERO)]
-    {
-        let receiver = Receiver { position: lanes(position), normal: lanes(normal) };
-        let chance =
-            |&trail| tree::probability(memory, all(), root, receiver, Uint::of(trail)).get();
-        let chances: Vec<f32> = built.trails.iter().map(chance).collect();
-        let mut counts = vec![0.0; emitters.len()];
-        for _ in 0..SAMPLES {
-            let pick = tree::pick(memory, all(), root, receiver, random.number(), random.bits());
-            if pick.probability.get() > 0.0 {
-                let index =
-                    memory.load::<Emitter<Scalar>>(all(), pick.emitter).triangle.get() as usize;
-                assert!((pick.probability.get() / chances[index] - 1.0).abs() < 1e-5);
-                counts[index] += 1.0;
-            }
+/// A tree, packed as it changes.
+#[derive(Default)]
+struct Packed {
+    tree: Tree,
+    emitters: BTreeMap<Id, Emitter<Scalar>>,
+    heap: Vec<Quad>,
+}
+
+fn address(id: Id) -> u32 {
+    (id + 1) * tree::NODE_QUADS
+}
+
+impl Packed {
+    fn add(&mut self, emitter: Emitter<Scalar>) {
+        self.emitters.insert(self.tree.add(&emitter), emitter);
+    }
+
+    /// Returns whether it was built anew.
+    fn settle(&mut self) -> bool {
+        let (stale, rebuilt) = self.tree.settle();
+        self.heap.resize(address(self.tree.ids() as Id) as usize, [0; 4]);
+        for id in stale {
+            let mut quads = Vec::new();
+            self.tree.pack(id, address, &mut quads);
+            self.emitters.get(&id).into_iter().for_each(|&emitter| pack(emitter, &mut quads));
+            self.heap[address(id) as usize..][..quads.len()].copy_from_slice(&quads);
         }
-        let expected: Vec<_> = chances.iter().map(|&c| f64::from(c) * SAMPLES as f64).collect();
-        assert!(counts_fit(&counts, &expected));
-        for (emitter, chance) in emitters.iter().zip(chances) {
-            let toward = emitter.corner.get() - position;
-            let shines = toward.dot(normal) >= 0.0 && toward.dot(emitter.normal.get()) < 0.0;
-            assert!(chance > 0.0 || !shines);
+        rebuilt
+    }
+
+    fn assert_sound(&self) {
+        let (memory, root) = (Memory::<Scalar>(&self.heap), Uint::of(self.tree.root(address)));
+        let mut random = Random(7);
+        for (position, normal) in
+            [(Vec3::ZERO, Vec3::Y), (Vec3::X * 30.0, -Vec3::X), (Vec3::ONE, Vec3::ZERO)]
+        {
+            let receiver = Receiver { position: lanes(position), normal: lanes(normal) };
+            let mut expected = vec![0.0; self.tree.ids()];
+            for (&id, emitter) in &self.emitters {
+                let chance =
+                    tree::probability(memory, all(), receiver, Uint::of(address(id))).get();
+                let toward = emitter.corner.get() - position;
+                let shines = toward.dot(normal) >= 0.0 && toward.dot(emitter.normal.get()) < 0.0;
+                assert!(chance > 0.0 || !shines);
+                expected[id as usize] = f64::from(chance) * SAMPLES as f64;
+            }
+            let mut counts = vec![0.0; expected.len()];
+            for _ in 0..SAMPLES {
+                let pick =
+                    tree::pick(memory, all(), root, receiver, random.number(), random.bits());
+                if pick.probability.get() > 0.0 {
+                    let id = (pick.emitter.get() / tree::NODE_QUADS - 1) as usize;
+                    let stated = f64::from(pick.probability.get()) * SAMPLES as f64;
+                    assert!((stated / expected[id] - 1.0).abs() < 1e-5);
+                    counts[id] += 1.0;
+                }
+            }
+            assert!(counts_fit(&counts, &expected));
         }
     }
+}
+
+#[test]
+fn the_tree_picks_by_its_probabilities_and_skips_no_light_however_it_was_edited() {
+    let mut random = Random(7);
+    let mut vector = || Vec3::from_array([(); 3].map(|()| 2.0 * random.number().get() - 1.0));
+    let mut any = |index| emitter(8.0 * vector(), vector(), vector(), index);
+    let mut packed = Packed::default();
+    (0..300).for_each(|index| packed.add(any(index)));
+    assert!(packed.settle());
+    packed.assert_sound();
+    for step in 0..200 {
+        let (&id, _) = packed.emitters.iter().nth(step as usize * 37 % 250).unwrap();
+        packed.emitters.remove(&id);
+        if step % 2 == 0 {
+            packed.tree.remove(id);
+        } else {
+            packed.tree.set(id, packed.emitters.entry(id).or_insert(any(step)));
+        }
+        // A row, one after another, would make a chain.
+        packed.add(emitter(Vec3::X * (9.0 + step as f32), Vec3::Z, Vec3::Y, step));
+        assert!(!packed.settle());
+    }
+    packed.assert_sound();
 }

@@ -52,6 +52,16 @@ fn seeds_pixels_depths_and_dimensions_are_independent() {
 }
 
 #[test]
+fn independent_points_are_uniform() {
+    let mut sample = 0;
+    let point = |_: &mut _| {
+        sample += 1;
+        Some(sampler(0, 0, sample, 0).independent().point(Dimension::Light).get())
+    };
+    assert!(fits_square(point, |_| 1.0));
+}
+
+#[test]
 fn warps_follow_their_densities() {
     assert!(fits_square(
         |random| Some(warp::disk(random.point()).get() / 2.0 + 0.5),

@@ -31,6 +31,7 @@ pub struct Target<'a> {
     pub roots: Roots,
     pub features: Features,
     pub seed: u32,
+    pub is_probe: bool,
 }
 
 /// The state of the rays in flight.
@@ -135,7 +136,10 @@ impl Flight {
             }
         }
         if target.features.cutouts {
-            self.noises.write(start, coverage::ray_noise(Uint::of(target.seed), ray));
+            self.noises.write(
+                start,
+                coverage::ray_noise(Uint::of(target.seed), Mask::of(target.is_probe), ray),
+            );
         }
         // A shadow ray with no length is not traced, and not blocked either.
         let is_sound = ray.is_sound();

@@ -221,7 +221,7 @@ impl Aim<'_> {
         self.word(15 + axis) as usize
     }
 
-    /// As in a portal, or 0 in render space.
+    /// Its address and maybe `CUTOUT`, or 0 in render space.
     pub fn instance(self) -> u32 {
         self.word(18)
     }

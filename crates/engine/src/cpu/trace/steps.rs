@@ -4,7 +4,8 @@ use std::hint::select_unpredictable;
 
 use raywright_kernel::context::Store;
 use raywright_kernel::geometry::Hit;
-use raywright_kernel::geometry::intersect::{CUTOUT, Crossing, Portal, cross_triangle};
+use raywright_kernel::geometry::instance::Instance;
+use raywright_kernel::geometry::intersect::{CUTOUT, Crossing, cross_triangle};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec3;
 use raywright_lanes::{Float, Host, Mask, Memory, Uint, kernel};
@@ -143,19 +144,20 @@ impl Flight {
     /// Shelves each ray's frontier, and starts it on the instance's own tree.
     #[kernel(call)]
     pub(super) fn enter_instances<L: Host>(&mut self, target: &Target<'_>) {
-        let list = &self.lists[kind::PORTAL as usize];
+        let list = &self.lists[kind::INSTANCE as usize];
         for start in (0..list.len()).step_by(L::WIDTH) {
             let ((active, rays, links), count) =
                 (list.read::<L>(start), (list.len() - start).min(L::WIDTH));
-            let portal: Portal<L> = Memory(target.heap).load(active, links & !kind::MASK);
+            let address = links & !kind::MASK;
+            let instance = Instance::<L>::load(Memory(target.heap), active, address);
             let (origin, direction) = Memory(&self.outer[..]).load(active, rays << 1);
             self.aims.set_inner(
                 rays + INSIDE as u32,
                 count,
-                portal.carry(origin, direction),
-                portal.instance,
+                instance.enter(origin, direction),
+                address | instance.look.cutout,
             );
-            for (index, root) in (start..start + count).zip(L::to_array(portal.root)) {
+            for (index, root) in (start..start + count).zip(L::to_array(instance.look.root)) {
                 let ray = list.get(index).0;
                 let frontier = &mut self.frontiers[ray % FLIGHT];
                 self.shelves[ray % FLIGHT].push(Shelved { frontier: *frontier, ray });

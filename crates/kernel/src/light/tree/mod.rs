@@ -1,19 +1,24 @@
 //! A binary tree of emitters, descended by their likely contribution (Conty Estevez and Kulla 2018).
 //!
-//! An emitter's *trail* is its way from the root: a bit for each fork from the lowest up, set for the
-//! second branch, and then a closing 1. A trail of 0 belongs to a triangle that is not in the tree.
+//! A node is a quad that holds its parent's address, and then a pair of clusters or an
+//! [`Emitter`](super::emitter::Emitter). A *link* is twice a node's address, plus 1 for an emitter.
 
+mod bounds;
 mod build;
+mod edit;
 
 use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value, kernel};
 
-pub use self::build::{Tree, build};
+pub use self::edit::{Id, Tree};
 use crate::math::{TINY, Vec3};
 use crate::sampling::sobol::{hash, unit_float};
 use crate::sampling::warp;
 
-/// Marks a [`Cluster::child`] that is an emitter.
+/// Marks a link to an emitter.
 const LEAF: u32 = 1;
+
+/// The quads of a node.
+pub const NODE_QUADS: u32 = 6;
 
 /// A point that gathers light.
 #[derive(Clone, Copy, Value)]
@@ -33,7 +38,7 @@ struct Cluster<L: Lanes> {
     axis: Vec3<L>,
     cos_spread: Float<L>,
     power: Float<L>,
-    /// Twice the address of a node or an emitter from the tree's start, plus [`LEAF`] for an emitter.
+    /// A link.
     child: Uint<L>,
 }
 
@@ -79,7 +84,7 @@ fn fork<L: Lanes>(
     node: Uint<L>,
     receiver: Receiver<L>,
 ) -> (Branch<L>, Branch<L>) {
-    let (first, second): (Cluster<L>, Cluster<L>) = memory.load(active, node);
+    let (first, second): (Cluster<L>, Cluster<L>) = memory.load(active, node + 1);
     let (a, b) = (first.importance(receiver), second.importance(receiver));
     let lit = (a + b).gt(TINY);
     let chance = b.gt(0.0).select(a / (a + b).max(TINY), Float::of(1.0));
@@ -97,7 +102,7 @@ pub struct Pick<L: Lanes> {
     pub rest: Float<L>,
 }
 
-/// Picks an emitter from the tree at address `tree`.
+/// Picks an emitter from the tree whose root the link `tree` leads to.
 #[kernel]
 pub fn pick<L: Lanes>(
     memory: Memory<'_, L>,
@@ -107,10 +112,10 @@ pub fn pick<L: Lanes>(
     u: Float<L>,
     noise: Uint<L>,
 ) -> Pick<L> {
-    let start = (Uint::of(0), Float::of(1.0), u);
+    let start = (tree, Float::of(1.0), u);
     let (child, probability, rest) =
-        active.repeat(Mask::all(), start, |active, (node, so_far, u)| {
-            let (first, second) = fork(memory, active, tree + (node >> 1), receiver);
+        active.repeat(!tree.has(LEAF), start, |active, (node, so_far, u)| {
+            let (first, second) = fork(memory, active, node >> 1, receiver);
             let choice = warp::choose(first.1, u);
             let (child, chance) = choice.first.select(first, second);
             let probability = so_far * chance;
@@ -119,23 +124,22 @@ pub fn pick<L: Lanes>(
             let rest = spent.select(unit_float(hash(noise + child)), choice.rest);
             ((child, probability, rest), !child.has(LEAF) & probability.gt(0.0))
         });
-    Pick { emitter: tree + (child >> 1), probability, rest }
+    Pick { emitter: (child >> 1) + 1, probability, rest }
 }
 
-/// The probability that [`pick`] gives the emitter with this `trail`.
+/// The probability that [`pick`] gives the emitter whose node is at `address`, which may be 0 for none.
 #[kernel]
 pub fn probability<L: Lanes>(
     memory: Memory<'_, L>,
     active: Mask<L>,
-    tree: Uint<L>,
     receiver: Receiver<L>,
-    trail: Uint<L>,
+    address: Uint<L>,
 ) -> Float<L> {
-    let start = (Uint::of(0), trail.ne(0).keep(Float::of(1.0)), trail);
-    let step = |active: Mask<L>, (node, so_far, trail): (Uint<L>, Float<L>, Uint<L>)| {
-        let (first, second) = fork(memory, active, tree + (node >> 1), receiver);
-        let (child, chance) = trail.has(1).select(second, first);
-        ((child, so_far * chance, trail >> 1), trail.gt(3))
+    let climb = |active: Mask<L>, (child, node, so_far): (Uint<L>, Uint<L>, Float<L>)| {
+        let (first, second) = fork(memory, active, node, receiver);
+        let parent: Uint<L> = memory.load(active, node);
+        ((node, parent, so_far * (first.0 >> 1).eq(child).select(first.1, second.1)), parent.ne(0))
     };
-    active.repeat(trail.ne(0), start, step).1
+    let parent: Uint<L> = address.ne(0).keep(memory.load(active, address));
+    active.repeat(parent.ne(0), (address, parent, address.ne(0).keep(Float::of(1.0))), climb).2
 }

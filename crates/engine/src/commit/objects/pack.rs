@@ -1,0 +1,240 @@
+//! Carrying out the tasks of a commit: trees, looks, records, boxes and lights.
+
+use std::ops::Range;
+
+use glam::{Affine3, Affine3A, DAffine3, DMat3, Vec3};
+use raywright_kernel::geometry::instance::{InstanceRecord, PackedRgb, Paint};
+use raywright_kernel::math;
+use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, Value, words};
+use raywright_scene::Scene;
+
+use super::flat::Reader;
+use super::{Objects, RECORD_QUADS, Site, Task};
+use crate::accel::{Aabb, Hull};
+use crate::commit::hierarchy::Hierarchy;
+use crate::commit::meshes::Meshes;
+use crate::commit::space::{HORIZON, Space};
+use crate::heap::merged;
+
+pub(super) type Inputs<'a> = (&'a Scene, &'a Hierarchy, &'a Meshes);
+
+/// What the instances of one placement are made from.
+pub(super) struct Source<'a> {
+    space: Space,
+    world_from_node: DAffine3,
+    transforms: Option<&'a [Affine3]>,
+    colors: Option<&'a [Vec3]>,
+    look: u32,
+    hull: Option<&'a Hull>,
+}
+
+impl Source<'_> {
+    #[inline]
+    pub fn world_from_instance(&self, index: usize) -> DAffine3 {
+        self.transforms.map_or(self.world_from_node, |all| {
+            let Affine3 { matrix3, translation } = all[index];
+            let matrix3 = DMat3::from_cols(
+                matrix3.x_axis.as_dvec3(),
+                matrix3.y_axis.as_dvec3(),
+                matrix3.z_axis.as_dvec3(),
+            );
+            self.world_from_node * DAffine3 { matrix3, translation: translation.as_dvec3() }
+        })
+    }
+
+    /// Into render space. None if the instance is left out.
+    #[inline]
+    pub fn transform(&self, index: usize) -> Option<DAffine3> {
+        self.space.transform(self.world_from_instance(index))
+    }
+
+    fn paint(&self, index: usize, lights: u32) -> Paint<Scalar> {
+        let color =
+            PackedRgb::new(math::Rgb::of(self.colors.map_or(Vec3::ONE, |colors| colors[index])));
+        Paint { look: Uint::of(self.look), lights: Uint::of(lights), color }
+    }
+
+    fn bounds(&self, transform: Option<Affine3A>) -> Aabb {
+        let bounds = self.hull.zip(transform).map(|(hull, transform)| hull.under(transform));
+        bounds
+            .filter(|bounds| (bounds.min.abs() + bounds.max.abs()).element_sum() < HORIZON as f32)
+            .unwrap_or(Aabb::INVALID)
+    }
+
+    /// Fills a record, which is all zeros but for its paint if the instance is left out.
+    fn place(&self, index: usize, out: &mut [Quad]) -> Aabb {
+        let transform = self.transform(index).map(|transform| transform.as_affine3a());
+        let Affine3A { matrix3, translation } = transform.unwrap_or(Affine3A::ZERO);
+        let (linear, translation) =
+            (math::Mat3::of(matrix3.into()), math::Vec3::of(translation.into()));
+        let record = InstanceRecord { linear, translation, paint: self.paint(index, 0) };
+        out.as_flattened_mut().copy_from_slice(&words::<_, { 4 * RECORD_QUADS as usize }>(record));
+        self.bounds(transform)
+    }
+}
+
+/// One instance to work on.
+#[derive(Clone, Copy)]
+struct Item {
+    address: u32,
+    /// The index of its [`Job`].
+    job: u32,
+    index: u32,
+}
+
+/// All the tasks of one placement, with no instance twice.
+#[derive(Default)]
+struct Job {
+    node: usize,
+    place: Vec<Range<usize>>,
+    paint: Vec<Range<usize>>,
+    bound: bool,
+    relight: bool,
+}
+
+impl Objects {
+    pub(super) fn source<'a>(
+        &self,
+        (scene, hierarchy, meshes): Inputs<'a>,
+        node: usize,
+    ) -> Source<'a> {
+        let placement = &self.placements[node];
+        let batch = placement.batch.and_then(|(batch, _)| scene.get(batch).ok());
+        let look = self.looks.get(placement.look);
+        let mesh = meshes.get(look.mesh);
+        Source {
+            space: self.space,
+            world_from_node: hierarchy.world(node),
+            transforms: batch.map(|batch| batch.transforms()),
+            colors: batch.and_then(|batch| batch.colors()),
+            look: look.block.address(),
+            hull: mesh.traced.as_ref().and_then(|traced| traced.hull.as_ref()),
+        }
+    }
+
+    pub(super) fn finish(&mut self, site: &mut Site<'_>) {
+        let jobs = self.take_jobs();
+        let is_instanced = |job: &&Job| {
+            self.placements[job.node].member.is_none() && (job.bound || !job.place.is_empty())
+        };
+        let traced = jobs
+            .iter()
+            .filter(is_instanced)
+            .map(|job| self.looks.get(self.placements[job.node].look).mesh);
+        for mesh in site.meshes.build_trees(site.shop, site.scene, traced.collect()) {
+            self.looks.mesh_changed(mesh);
+        }
+        self.looks.write(&mut site.shop.heap, site.meshes, site.materials);
+        let reader = Reader { scene: site.scene, looks: &self.looks, materials: site.materials };
+        self.flat = self.flat.take().and_then(|flat| flat.settle(site.shop, reader));
+        let mut boxes = std::mem::take(&mut self.gone);
+        self.write_records(site, &jobs, &mut boxes);
+        self.top.update(site.shop, &boxes);
+        jobs.iter().for_each(|job| self.relight(site, job));
+        site.lighting.settle(site.shop);
+    }
+
+    fn take_jobs(&mut self) -> Vec<Job> {
+        let mut tasks = std::mem::take(&mut self.tasks);
+        tasks.sort_unstable_by_key(|&(node, _)| node);
+        let job = |tasks: &[(usize, Task)]| {
+            let (mut job, count) =
+                (Job { node: tasks[0].0, ..Job::default() }, self.count(tasks[0].0));
+            for (_, task) in tasks {
+                match task {
+                    Task::Place(range) => job.place.push(range.start..range.end.min(count)),
+                    Task::Paint(range) => job.paint.push(range.start..range.end.min(count)),
+                    Task::Bound => job.bound = true,
+                    Task::Relight => job.relight = true,
+                }
+            }
+            Job { place: merged(job.place), paint: merged(job.paint), ..job }
+        };
+        tasks.chunk_by(|a, b| a.0 == b.0).map(job).collect()
+    }
+
+    /// The instances in each job's `ranges`, by ascending address.
+    fn items<R: Iterator<Item = Range<usize>>>(
+        &self,
+        jobs: &[Job],
+        ranges: impl Fn(&Job) -> R,
+    ) -> Vec<Item> {
+        let mut items = Vec::new();
+        for (number, job) in (0..).zip(jobs) {
+            let records = &self.placements[job.node].records;
+            for range in ranges(job) {
+                let item =
+                    |index: u32| Item { address: records.address(index), job: number, index };
+                items.extend((range.start as u32..range.end as u32).map(item));
+            }
+        }
+        items.sort_unstable_by_key(|item| item.address);
+        items
+    }
+
+    /// Writes records, and appends the new boxes of those that are instanced.
+    fn write_records(&self, site: &mut Site<'_>, jobs: &[Job], boxes: &mut Vec<(u32, Aabb)>) {
+        let sources = Vec::from_iter(
+            jobs.iter().map(|job| self.source((site.scene, site.hierarchy, site.meshes), job.node)),
+        );
+        let (source, shop) = (|item: &Item| &sources[item.job as usize], &mut *site.shop);
+        let end = |item: &Item| item.address + RECORD_QUADS;
+
+        let painted = self.items(jobs, |job| job.paint.clone().into_iter());
+        shop.rewrite(
+            &painted,
+            |item| end(item) - Paint::<Scalar>::QUADS..end(item),
+            |item, out| {
+                let old: Paint<Scalar> = Memory(&*out).load(Mask::all(), Uint::of(0));
+                out[0] = words(source(item).paint(item.index as usize, old.lights.get()));
+            },
+        );
+        let placed = self.items(jobs, |job| job.place.clone().into_iter());
+        let found = shop.rewrite(
+            &placed,
+            |item| item.address..end(item),
+            |item, out| source(item).place(item.index as usize, out),
+        );
+        let is_instanced =
+            |item: &Item| self.placements[jobs[item.job as usize].node].member.is_none();
+        let needs_box =
+            |(item, _): &(&Item, Aabb)| is_instanced(item) && !jobs[item.job as usize].bound;
+        boxes.reserve(placed.len());
+        boxes.extend(
+            placed.iter().zip(found).filter(needs_box).map(|(item, bounds)| (item.address, bounds)),
+        );
+
+        let bounded =
+            self.items(jobs, |job| job.bound.then(|| 0..self.count(job.node)).into_iter());
+        boxes.extend(shop.map(&bounded, 4 * bounded.len(), |item| {
+            let transform = source(item)
+                .transform(item.index as usize)
+                .map(|transform| transform.as_affine3a());
+            (item.address, source(item).bounds(transform))
+        }));
+    }
+
+    fn relight(&mut self, site: &mut Site<'_>, job: &Job) {
+        let placement = &mut self.placements[job.node];
+        let look = self.looks.get(placement.look);
+        let emits = look.materials.iter().any(|&material| site.materials.emits(material));
+        if !(emits || placement.is_lit) {
+            return;
+        }
+        let triangles = site
+            .scene
+            .get(look.mesh)
+            .ok()
+            .filter(|_| emits)
+            .map_or(0, |mesh| mesh.triangles().len());
+        let all = 0..placement.count;
+        for index in if job.relight { std::slice::from_ref(&all) } else { &job.place }
+            .iter()
+            .cloned()
+            .flatten()
+        {
+            site.lighting.relight(site.shop, placement.records.address(index as u32), triangles);
+        }
+        placement.is_lit = emits;
+    }
+}

@@ -1,0 +1,32 @@
+//! Moving values between lanes and arrays with a quad for each.
+
+use raywright_lanes::{Host, Mask, Memory, Quad, Uint, Value, kernel};
+
+/// The values of `quads` from `start` on, and the lanes that hold one.
+#[kernel]
+pub fn load<L: Host, T: Value<L>>(quads: &[Quad], start: usize) -> (Mask<L>, T) {
+    let active = L::first(quads.len() - start);
+    (active, Memory(quads).load(active, L::lane_numbers() + start as u32))
+}
+
+/// Each lane's quad of `value`, which has at most four words.
+#[kernel]
+pub fn quads<L: Host, T: Value<L>>(value: T) -> [Quad; 16] {
+    const { assert!(T::WORDS <= 4) };
+    let (mut quads, mut index) = ([[0; 4]; 16], 0);
+    let mut put = |word: Uint<L>| {
+        for (quad, lane) in quads.iter_mut().zip(L::to_array(word)) {
+            quad[index] = lane;
+        }
+        index += 1;
+    };
+    value.to_words(&mut put);
+    quads
+}
+
+/// Overwrites `out` from `start` on with as many lanes as fit.
+#[kernel]
+pub fn store<L: Host, T: Value<L>>(value: T, out: &mut [Quad], start: usize) {
+    let count = L::WIDTH.min(out.len() - start);
+    out[start..start + count].copy_from_slice(&quads(value)[..count]);
+}

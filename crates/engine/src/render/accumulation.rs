@@ -1,0 +1,229 @@
+//! One film, and the samples that it gathers slice by slice.
+
+use std::time::{Duration, Instant};
+
+use raywright_kernel::context::Features;
+
+use super::noise;
+use super::pace::Pace;
+use crate::backend::{Film, Pass, TALLIES};
+use crate::commit::Committed;
+use crate::engine::Shared;
+use crate::{Error, RenderSettings, SamplingPattern, view};
+
+pub struct Accumulation {
+    pub settings: RenderSettings,
+    pub film: Box<dyn Film>,
+    /// The last whole picture. It outlasts a restart.
+    pub shown: Option<Shown>,
+    pace: Pace,
+    run: Run,
+    step: Option<Step>,
+}
+
+/// A whole picture in the film.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    pub layer: usize,
+    pub size: (u32, u32),
+    pub samples: u32,
+    /// When it was finished.
+    pub since: Instant,
+}
+
+/// What has been gathered since the last restart.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    /// None before the first slice.
+    commit: Option<u64>,
+    size: (u32, u32),
+    samples: u32,
+    paths: u64,
+    /// The noise target that has stopped pixels, the samples at its last check, and the pixels that go on.
+    adapted: Option<(f32, u32, u32)>,
+}
+
+impl Run {
+    fn pixels(&self) -> u32 {
+        self.size.0 * self.size.1
+    }
+}
+
+/// Samples that some pixels have, in the film's other layer.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    samples_log2: u32,
+    pixels_done: u32,
+    took: Duration,
+}
+
+/// What a call to [`Accumulation::work`] came to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Worked {
+    /// It is waiting for shaders.
+    Waited,
+    /// It is in the middle of a step.
+    Partly,
+    /// It is between steps.
+    Fully,
+}
+
+impl Accumulation {
+    pub fn new(shared: &Shared, settings: RenderSettings) -> Result<Self, Error> {
+        let film = shared.backend.clone().film(settings.pixels() as usize)?;
+        let pace = Pace::new(shared.backend.likely_rate());
+        Ok(Self { settings, film, shown: None, pace, run: Run::default(), step: None })
+    }
+
+    pub fn features(&self, scene: &Committed) -> Features {
+        Features {
+            independent: self.settings.pattern == SamplingPattern::Independent,
+            ..scene.features()
+        }
+    }
+
+    /// The whole samples since it last started over.
+    pub fn samples(&self) -> u32 {
+        self.run.samples
+    }
+
+    /// The same over all pixels, of which some may have been stopped.
+    pub fn mean_samples(&self) -> f64 {
+        self.run.paths as f64 / f64::from(self.run.pixels().max(1))
+    }
+
+    /// Whether it has a whole sample of this commit.
+    pub fn shows(&self, commit: u64) -> bool {
+        self.run.commit == Some(commit) && self.run.samples > 0 && !self.film.is_lost()
+    }
+
+    /// The share of the next step that is done.
+    pub fn partial(&self) -> f64 {
+        self.step.map_or(0.0, |step| f64::from(step.pixels_done) / f64::from(self.run.pixels()))
+    }
+
+    /// Whether another whole sample is likely to fit in `time`.
+    pub fn has_time(&self, time: Duration) -> bool {
+        self.pace.step(self.run.pixels(), 1, time).is_some()
+    }
+
+    /// The noise target that has stopped some pixels.
+    pub fn noise_target(&self) -> Option<f32> {
+        self.run.adapted.map(|(target, ..)| target)
+    }
+
+    /// Whether all pixels are stopped.
+    pub fn is_clean(&self) -> bool {
+        matches!(self.run.adapted, Some((_, _, 0)))
+    }
+
+    /// Drops samples that are of another commit, and says whether it has yet to begin on this one.
+    pub fn expire(&mut self, commit: u64) -> bool {
+        let is_stale = self.run.commit != Some(commit);
+        if is_stale {
+            self.restart();
+        }
+        is_stale
+    }
+
+    pub fn restart(&mut self) {
+        if let Some(Step { samples_log2, pixels_done, took }) = self.step.take() {
+            self.pace.observe_step(u64::from(pixels_done) << samples_log2, took);
+        }
+        self.run = Run { size: self.run.size, ..Run::default() };
+    }
+
+    /// Traces one slice of at most `time`, in a step of about `horizon` towards `goal` samples.
+    pub fn work(
+        &mut self,
+        shared: &Shared,
+        goal: u32,
+        time: Duration,
+        horizon: Duration,
+    ) -> Result<Worked, Error> {
+        match self.try_work(shared, goal, time, horizon) {
+            Err(Error::DeviceLost(_)) => self.try_work(shared, goal, time, horizon),
+            result => result,
+        }
+    }
+
+    fn try_work(
+        &mut self,
+        shared: &Shared,
+        goal: u32,
+        time: Duration,
+        horizon: Duration,
+    ) -> Result<Worked, Error> {
+        if self.film.is_lost() {
+            *self = Self::new(shared, self.settings)?;
+        }
+        let (scene, settings) = (shared.committed(), self.settings);
+        let features = self.features(&scene);
+        if let Some(compilation) = shared.backend.compiling(&scene, features)? {
+            drop(scene);
+            compilation.wait(time.min(super::pace::LONGEST_SLICE));
+            return Ok(Worked::Waited);
+        }
+        if self.expire(scene.commits) {
+            self.run.size = self.pace.size(
+                settings.resolution,
+                (settings.width, settings.height),
+                self.run.size,
+            );
+        }
+        let view = view::resolve(&scene, &settings, self.run.size)?;
+        self.run.commit = Some(scene.commits);
+        let (held, pixels) = (self.run.samples, self.run.pixels());
+        if held >= goal || self.is_clean() {
+            return Ok(Worked::Fully);
+        }
+        let resumed = self.step.take().filter(|step| held + (1 << step.samples_log2) <= goal);
+        let fresh = || Step {
+            samples_log2: self.pace.step(pixels, goal - held, horizon).unwrap_or(0),
+            ..Step::default()
+        };
+        let Step { samples_log2, pixels_done, took } = resumed.unwrap_or_else(fresh);
+        let paths = self
+            .pace
+            .slice(u64::from(pixels - pixels_done) << samples_log2, time)
+            .max(shared.backend.grain().into());
+        let end = u64::from(pixels).min(u64::from(pixels_done) + paths.div_ceil(1 << samples_log2))
+            as u32;
+
+        let (front, start) = (self.shown.map_or(0, |shown| shown.layer), Instant::now());
+        let pass =
+            Pass { scene: &scene, features, view, pixels: pixels_done..end, held, samples_log2 };
+        self.film.add_samples(&pass, front, self.run.adapted.is_some())?;
+        self.pace.observe_slice(u64::from(end - pixels_done) << samples_log2, start.elapsed());
+        let took = took + start.elapsed();
+        if end < pixels {
+            self.step = Some(Step { samples_log2, pixels_done: end, took });
+            return Ok(Worked::Partly);
+        }
+        self.pace.observe_step(u64::from(pixels) << samples_log2, took);
+        self.run.samples += 1 << samples_log2;
+        self.run.paths +=
+            u64::from(self.run.adapted.map_or(pixels, |(.., going)| going)) << samples_log2;
+        self.shown = Some(Shown {
+            layer: 1 - front,
+            size: self.run.size,
+            samples: self.run.samples,
+            since: Instant::now(),
+        });
+        Ok(Worked::Fully)
+    }
+
+    /// Stops the pixels that have met `target`, if it is time to look.
+    pub fn adapt(&mut self, target: f32) -> Result<(), Error> {
+        let Run { samples, size, adapted, .. } = self.run;
+        let is_due = samples > 0 && noise::next_check(samples - 1) == samples;
+        if is_due && self.step.is_none() && adapted.is_none_or(|(_, checked, _)| checked < samples)
+        {
+            let mut tallies = self.film.read(TALLIES, self.run.pixels() as usize)?;
+            let going = noise::judge(&mut tallies, size.0 as usize, target);
+            self.film.write(TALLIES, &tallies)?;
+            self.run.adapted = Some((target, samples, going));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! One picture in progress.
+
+mod accumulation;
+mod goal;
+mod noise;
+mod pace;
+mod pick;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use self::accumulation::{Accumulation, Shown, Worked};
+pub use self::goal::{Goal, Showing, Status, Stop};
+pub use self::pick::Pick;
+use crate::backend::Presentation;
+use crate::engine::Shared;
+use crate::{Display, Error, Picture, RenderSettings, TextureKind, view};
+
+/// How often [`Render::converge`] aims to have a new picture.
+const STEP_TIME: Duration = Duration::from_millis(500);
+
+/// A picture that gathers samples of its engine's committed scene.
+///
+/// The same commits, settings and sample count give the same bits on the same device, whatever the
+/// number of threads and however the samples were taken.
+pub struct Render {
+    shared: Arc<Shared>,
+    own: Accumulation,
+    fallback: Option<Accumulation>,
+    display: Display,
+    is_compiling: bool,
+}
+
+impl Render {
+    /// The most samples a pixel. Beyond it, one more would not change a 32-bit mean.
+    pub const MAX_SAMPLES: u32 = 1 << 24;
+
+    pub(crate) fn new(shared: Arc<Shared>, settings: RenderSettings) -> Result<Self, Error> {
+        check(&shared, &settings)?;
+        let own = Accumulation::new(&shared, settings)?;
+        let fallback = settings
+            .of_fallback()
+            .map(|settings| Accumulation::new(&shared, settings))
+            .transpose()?;
+        Ok(Self { shared, own, fallback, display: Display::default(), is_compiling: false })
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> RenderSettings {
+        self.own.settings
+    }
+
+    /// Changes the settings. If they differ, the render starts over. It keeps its last picture until there
+    /// is a new one, unless the size changes or a fallback comes or goes.
+    pub fn set_settings(&mut self, settings: RenderSettings) -> Result<(), Error> {
+        let shape = |own: RenderSettings| (own.width, own.height, own.fallback.is_some());
+        if shape(settings) != shape(self.settings()) {
+            *self = Self { display: self.display, ..Self::new(self.shared.clone(), settings)? };
+        } else if settings != self.settings() {
+            check(&self.shared, &settings)?;
+            let fallback = self.fallback.as_mut().zip(settings.of_fallback());
+            for (accumulation, settings) in
+                std::iter::once((&mut self.own, settings)).chain(fallback)
+            {
+                accumulation.settings = settings;
+                accumulation.restart();
+            }
+        }
+        Ok(())
+    }
+
+    /// How the picture is shown.
+    pub fn display(&self) -> Display {
+        self.display
+    }
+
+    /// Changes how the picture is shown. The samples stay.
+    pub fn set_display(&mut self, display: Display) -> Result<(), Error> {
+        display.validate().map(|()| self.display = display)
+    }
+
+    /// The whole samples in each pixel since the render last started over. A fallback's do not count.
+    pub fn samples(&self) -> u32 {
+        self.own.samples()
+    }
+
+    /// How far it is.
+    pub fn status(&self) -> Status {
+        let commit = self.shared.committed().commits;
+        let showing = match &self.fallback {
+            _ if self.own.shows(commit) => Showing::Current,
+            Some(fallback) if fallback.shows(commit) => Showing::Fallback,
+            _ if self.shown().is_ok() => Showing::Outdated,
+            _ => Showing::Nothing,
+        };
+        let (samples, mean_samples, partial) =
+            (self.samples(), self.own.mean_samples(), self.own.partial());
+        Status { samples, mean_samples, partial, showing, is_compiling: self.is_compiling }
+    }
+
+    /// Waits until the shaders for the committed scene and these settings are ready. Nothing needs this
+    /// but a caller who times sampling alone.
+    pub fn wait_for_shaders(&self) -> Result<(), Error> {
+        let scene = self.shared.committed();
+        let compilation = self.shared.backend.compiling(&scene, self.own.features(&scene))?;
+        drop(scene);
+        compilation.map_or(Ok(()), |compilation| compilation.finish().map(drop))
+    }
+
+    /// Works for about `budget` at most, and a little even if that is 0. A sample that does not fit is
+    /// carried on by the next call.
+    pub fn refine(&mut self, budget: Duration) -> Result<Status, Error> {
+        let start = Instant::now();
+        loop {
+            let (commit, left) =
+                (self.shared.committed().commits, budget.saturating_sub(start.elapsed()));
+            let preview = self
+                .fallback
+                .as_mut()
+                .filter(|fallback| !self.own.shows(commit) && !fallback.shows(commit));
+            let (is_own, goal) = preview.as_ref().map_or((true, Self::MAX_SAMPLES), |_| (false, 1));
+            let worked = preview.unwrap_or(&mut self.own).work(
+                &self.shared,
+                goal,
+                left,
+                left.min(STEP_TIME),
+            )?;
+            self.is_compiling = worked == Worked::Waited;
+            if !(is_own || self.is_compiling) {
+                self.own.expire(commit);
+            }
+            let left = budget.saturating_sub(start.elapsed());
+            let is_done = self.samples() == Self::MAX_SAMPLES
+                || self.own.is_clean()
+                || !self.own.has_time(left);
+            if left.is_zero() || (is_own && worked == Worked::Fully && is_done) {
+                return Ok(self.status());
+            }
+        }
+    }
+
+    /// Renders the committed scene until `goal` is met. Given a number, the picture then holds exactly
+    /// so many samples.
+    ///
+    /// It starts over if it holds more, or if another noise target has stopped some pixels.
+    pub fn converge(&mut self, goal: impl Into<Goal>) -> Result<Stop, Error> {
+        self.converge_with(goal, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`converge`](Self::converge), but calls `progress` many times a second, which can cancel it.
+    pub fn converge_with(
+        &mut self,
+        goal: impl Into<Goal>,
+        mut progress: impl FnMut(Status) -> ControlFlow<()>,
+    ) -> Result<Stop, Error> {
+        let (goal, start): (Goal, _) = (goal.into(), Instant::now());
+        goal.validate()?;
+        if self.samples() > goal.samples
+            || self.own.noise_target().is_some_and(|target| Some(target) != goal.noise)
+        {
+            self.own.restart();
+        }
+        let left =
+            || goal.time_limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
+        loop {
+            let is_current = self.own.shows(self.shared.committed().commits);
+            let held = if is_current { self.samples() } else { 0 };
+            let next =
+                goal.noise.map_or(goal.samples, |_| noise::next_check(held).min(goal.samples));
+            let time = if is_current { left() } else { Duration::MAX };
+            let worked = self.own.work(&self.shared, next, time, left().min(STEP_TIME))?;
+            self.is_compiling = worked == Worked::Waited;
+            match goal
+                .noise
+                .filter(|_| !self.is_compiling && self.samples() < goal.samples)
+                .map(|target| self.own.adapt(target))
+            {
+                // The next slice recovers from that.
+                Some(Err(Error::DeviceLost(_))) | None => {}
+                Some(result) => result?,
+            }
+            let status = self.status();
+            let (flow, is_current) = (progress(status), status.showing == Showing::Current);
+            return Ok(match () {
+                () if is_current && status.samples == goal.samples => Stop::Samples,
+                () if is_current && self.own.is_clean() => Stop::Noise,
+                () if flow.is_break() => Stop::Cancelled,
+                () if is_current
+                    && (left().is_zero()
+                        || (worked == Worked::Fully
+                            && goal.time_limit.is_some()
+                            && !self.own.has_time(left()))) =>
+                {
+                    Stop::Time
+                }
+                () => continue,
+            });
+        }
+    }
+
+    /// The latest whole picture, which [`status`](Self::status) describes.
+    pub fn read_pixels(&self) -> Result<Picture, Error> {
+        let (is_fallback, Shown { layer, size, samples, .. }) = self.shown()?;
+        let film = &self.fallback.as_ref().filter(|_| is_fallback).unwrap_or(&self.own).film;
+        let RenderSettings { width, height, .. } = self.settings();
+        Ok(Picture::new(
+            film.read(layer, (size.0 * size.1) as usize)?,
+            size,
+            (width, height),
+            samples,
+            self.display,
+        ))
+    }
+
+    /// The same picture as a texture of the [device](crate::Device::wgpu), with no readback. It can be
+    /// sampled and copied from, and holds until the next call.
+    pub fn texture(&mut self, kind: TextureKind) -> Result<wgpu::Texture, Error> {
+        let (is_fallback, Shown { layer, size: from, .. }) = self.shown()?;
+        let (to, display) =
+            ((self.settings().width, self.settings().height), self.display.packed());
+        let film =
+            &mut self.fallback.as_mut().filter(|_| is_fallback).unwrap_or(&mut self.own).film;
+        film.present(Presentation { layer, from, to, display, kind })
+    }
+
+    /// What the centre of a pixel shows in the committed scene. It needs no samples, but waits for shaders.
+    pub fn pick(&self, x: u32, y: u32) -> Result<Option<Pick>, Error> {
+        pick::one(&self.shared, &self.settings(), x, y)
+    }
+
+    /// The [depth](Pick::depth) at each pixel's centre, in rows from the top, or 0 where there is nothing.
+    pub fn depths(&self) -> Result<Vec<f32>, Error> {
+        let (settings, depth) =
+            (self.settings(), |pick: Option<Pick>| pick.map_or(0.0, |pick| pick.depth as f32));
+        pick::many(&self.shared, &settings, 0..settings.pixels() as u32, depth)
+    }
+
+    /// The latest whole picture, and whether it is the fallback's.
+    fn shown(&self) -> Result<(bool, Shown), Error> {
+        let all = [(false, Some(&self.own)), (true, self.fallback.as_ref())].into_iter();
+        let pictures = all.filter_map(|(is_fallback, own)| Some((is_fallback, own?.shown?)));
+        pictures
+            .max_by_key(|&(is_fallback, shown)| (shown.since, !is_fallback))
+            .ok_or(Error::NoSamples)
+    }
+}
+
+fn check(shared: &Shared, settings: &RenderSettings) -> Result<(), Error> {
+    settings.validate()?;
+    view::resolve(&shared.committed(), settings, (settings.width, settings.height)).map(drop)
+}

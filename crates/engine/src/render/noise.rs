@@ -1,0 +1,52 @@
+//! Adaptive sampling: which pixels are clean enough to stop.
+
+use raywright_kernel::film::Tally;
+use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, words};
+
+/// Pixels are first judged at this many samples. With fewer, rare light goes unnoticed.
+const FIRST_CHECK: u32 = 32;
+
+/// A pixel is judged with those up to this far from it, since its own estimate is noisy.
+const RADIUS: usize = 3;
+
+/// The first count above `samples` at which pixels are judged. Fixed counts keep a render repeatable.
+pub fn next_check(samples: u32) -> u32 {
+    let step = (samples / 2).max(FIRST_CHECK / 2).ilog2();
+    (((samples >> step) + 1) << step).max(FIRST_CHECK)
+}
+
+/// Stops the pixels around which the noise is at most `target`, and returns how many go on.
+pub fn judge(tallies: &mut [Quad], width: usize, target: f32) -> u32 {
+    let tally = |quad: &Quad| {
+        Memory::<Scalar>(std::slice::from_ref(quad)).load::<Tally<Scalar>>(Mask::all(), Uint::of(0))
+    };
+    let height = tallies.len() / width;
+    let near = |at: usize, side: usize| at.saturating_sub(RADIUS)..side.min(at + RADIUS + 1);
+    let own: Vec<f32> = tallies.iter().map(|quad| tally(quad).squared_noise().get()).collect();
+    let across = |row: &[f32], x: usize| {
+        row[near(x, width)].iter().sum::<f32>() / near(x, width).len() as f32
+    };
+    let rows: Vec<f32> =
+        own.chunks(width).flat_map(|row| (0..width).map(move |x| across(row, x))).collect();
+    let mut going = 0;
+    for (y, row) in tallies.chunks_mut(width).enumerate() {
+        for (x, quad) in row.iter_mut().enumerate() {
+            let around = near(y, height).map(|y| rows[y * width + x]).sum::<f32>()
+                / near(y, height).len() as f32;
+            let is_stopped = tally(quad).is_stopped | Mask::of(around <= target * target);
+            *quad = words(Tally { is_stopped, ..tally(quad) });
+            going += u32::from(!is_stopped.get());
+        }
+    }
+    going
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn checks_thin_out() {
+        let checks = std::iter::successors(Some(0), |&last| Some(super::next_check(last)));
+        assert!(checks.skip(1).take(7).eq([32, 48, 64, 96, 128, 192, 256]));
+        assert_eq!(super::next_check(100), 128);
+    }
+}

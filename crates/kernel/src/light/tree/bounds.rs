@@ -1,0 +1,80 @@
+//! Where some emitters are, which way they face, and their power.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use raywright_lanes::{Float, Scalar, Uint};
+
+use super::Cluster;
+use crate::light::emitter::Emitter;
+use crate::material::flags;
+use crate::math;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+    pub axis: Vec3,
+    /// The half angle of the cone of normals.
+    pub spread: f32,
+    pub power: f64,
+}
+
+impl Bounds {
+    pub fn of(emitter: &Emitter<Scalar>) -> Self {
+        let (corner, first, second) =
+            (emitter.corner.get(), emitter.edges.0.get(), emitter.edges.1.get());
+        let both_sides = emitter.flags.has(flags::EMITS_BOTH_SIDES).get();
+        let power = emitter.radiance.get().as_dvec3().element_sum() * f64::from(emitter.area.get());
+        Self {
+            low: corner + first.min(second).min(Vec3::ZERO),
+            high: corner + first.max(second).max(Vec3::ZERO),
+            axis: emitter.normal.get(),
+            spread: if both_sides { PI } else { 0.0 },
+            power,
+        }
+    }
+
+    pub fn centre(&self) -> Vec3 {
+        self.low.midpoint(self.high)
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        let (wide, narrow) =
+            if self.spread >= other.spread { (self, other) } else { (other, self) };
+        let (mut axis, mut spread) = (wide.axis, wide.spread);
+        if spread < PI {
+            let aside = narrow.axis.reject_from_normalized(axis);
+            let reach = aside.length().atan2(axis.dot(narrow.axis)) + narrow.spread;
+            if reach > spread {
+                let (sin, cos) = ((reach - spread) / 2.0).sin_cos();
+                let aside = aside.try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
+                (axis, spread) =
+                    ((axis * cos + aside * sin).normalize(), spread.midpoint(reach).min(PI));
+            }
+        }
+        let (low, high) = (self.low.min(other.low), self.high.max(other.high));
+        Self { low, high, axis, spread, power: self.power + other.power }
+    }
+
+    /// The square of the diagonal.
+    pub fn size(&self) -> f32 {
+        self.low.distance_squared(self.high)
+    }
+
+    /// The same, with `other` inside.
+    pub fn size_with(&self, other: &Self) -> f32 {
+        self.low.min(other.low).distance_squared(self.high.max(other.high))
+    }
+
+    pub fn cluster(&self, child: u32, unit_power: f64) -> Cluster<Scalar> {
+        Cluster {
+            centre: math::Vec3::of(self.centre()),
+            radius: Float::of(self.low.distance(self.high) / 2.0),
+            axis: math::Vec3::of(self.axis),
+            cos_spread: Float::of(self.spread.cos()),
+            power: Float::of((self.power / unit_power).clamp(1e-18, 1e18) as f32),
+            child: Uint::of(child),
+        }
+    }
+}
