@@ -10,7 +10,7 @@ use raywright::{Device, DeviceKind, Engine, RenderSettings};
 use serde_json::{Value, json};
 
 use crate::field::{self, Field};
-use crate::{Print, backend, edits, median, rounded};
+use crate::{Print, backend, edits, rounded};
 
 const EDITS: usize = 100_000;
 const FRAMES: usize = 1000;
@@ -45,7 +45,7 @@ pub fn run(device: &Device, model: Option<&Path>, print: Print<'_>) -> Result<()
     let shake = |scene: &mut Scene, _| {
         let &(node, rest) = random.choice(&objects).context("the model has no objects")?;
         scene.get_mut(node)?.transform.translation =
-            rest.translation + DVec3::Y * 1e-3 * random.f64();
+            rest.translation + 0.1 * DVec3::from([(); 3].map(|()| random.f64() - 0.5));
         Ok(())
     };
     print(wear(device, "model", scene, |own| own, EDITS, shake)?)
@@ -71,30 +71,31 @@ fn wear<T>(
         }
     }
     let fresh = Engine::new(device.clone(), scene(&state))?;
-    let (mut worn_times, mut fresh_times) = (Vec::new(), Vec::new());
-    for _ in 0..7 {
-        worn_times.push(trace(&engine)?);
-        fresh_times.push(trace(&fresh)?);
-    }
+    let final_mb = rounded(held(&engine) as f64 / 1e6);
+    let ratio =
+        |samples: u32| Ok(trace(&engine, samples)?.div_duration_f64(trace(&fresh, samples)?));
+    let mut short = (0..15).map(|_| ratio(2)).collect::<Result<Vec<_>>>()?;
+    short.sort_by(f64::total_cmp);
     Ok(json!({
         "case": name,
         "backend": backend(device),
         "updates": steps,
         "rebuilds": rebuilds,
         "early_mb": rounded(early as f64 / 1e6),
-        "final_mb": rounded(held(&engine) as f64 / 1e6),
+        "final_mb": final_mb,
         "fresh_mb": rounded(held(&fresh) as f64 / 1e6),
-        "trace_ratio": rounded(median(&mut worn_times).div_duration_f64(median(&mut fresh_times))),
+        "ratio_2_spp": rounded(short[7]),
+        "ratio_128_spp": rounded(ratio(128)?),
     }))
 }
 
-fn trace(engine: &Engine) -> Result<Duration> {
+fn trace(engine: &Engine, samples: u32) -> Result<Duration> {
     let scale = if engine.device().info().kind == DeviceKind::Gpu { 6 } else { 1 };
     let mut render =
         engine.render(RenderSettings::new(320 * scale, 180 * scale).with_bounces(4))?;
     render.wait_for_shaders()?;
     let start = Instant::now();
-    render.converge(8)?;
+    render.converge(samples)?;
     Ok(start.elapsed())
 }
 

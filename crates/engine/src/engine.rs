@@ -11,6 +11,9 @@ use crate::{BuildQuality, Device, Error, MemoryReport, Render, RenderSettings, U
 
 const NOT_POISONED: &str = "no earlier update panicked";
 
+/// Seconds of rendering for each triangle: some ten times what it takes to flatten one.
+const FLATTENING_PAYS_AFTER: f64 = 5e-6;
+
 /// A scene made ready to render.
 ///
 /// It holds a copy of what it needs, so the scene, the engine and its renders can be dropped in any
@@ -33,6 +36,22 @@ pub(crate) struct Shared {
 impl Shared {
     pub fn committed(&self) -> RwLockReadGuard<'_, Committed> {
         self.committed.read().expect(NOT_POISONED)
+    }
+
+    /// Flattens what edits have loosened, if that takes little beside `seconds` of rendering.
+    pub fn flatten(&self, seconds: f64) -> Result<(), Error> {
+        let pays = |committed: &Committed| {
+            committed
+                .flattening_cost()
+                .is_some_and(|cost| seconds > cost as f64 * FLATTENING_PAYS_AFTER)
+        };
+        if pays(&self.committed()) {
+            let committed = &mut *self.committed.write().expect(NOT_POISONED);
+            committed.flatten();
+            let dirty = committed.shop.heap.take_dirty();
+            self.backend.sync(committed, &dirty, false)?;
+        }
+        Ok(())
     }
 }
 
@@ -71,10 +90,16 @@ impl Engine {
     }
 
     /// Commits `scene` as a new engine would, and so to the same bits.
-    ///
-    /// Objects that were moved are flattened again, which makes a long render of them faster.
     pub fn rebuild(&mut self, scene: &Scene) -> Result<(), Error> {
         self.commit(scene, true).map(drop)
+    }
+
+    /// Takes the objects that edits have moved back into one tree, which can trace twice as fast. It
+    /// costs a build of that tree, and renders keep their samples.
+    ///
+    /// A long [`converge`](Render::converge) does this itself, and [`refine`](Render::refine) never does.
+    pub fn flatten(&mut self) -> Result<(), Error> {
+        self.shared.flatten(f64::INFINITY)
     }
 
     /// Has the next update build all trees again at this quality, if it is another.

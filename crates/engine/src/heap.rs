@@ -144,6 +144,7 @@ impl Heap {
         bytemuck::cast_slice_mut(&mut self.lines)
     }
 
+    #[inline]
     pub fn note(&mut self, range: Range<u32>) {
         match self.dirty.last_mut() {
             Some(last)
@@ -219,6 +220,7 @@ impl Slab {
         Some(new)
     }
 
+    #[inline]
     pub fn address(&self, item: u32) -> u32 {
         let (first, block) =
             &self.blocks[self.blocks.partition_point(|&(first, _)| first <= item) - 1];

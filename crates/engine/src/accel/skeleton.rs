@@ -68,6 +68,7 @@ impl Skeleton {
         node as usize * self.width..(node as usize + 1) * self.width
     }
 
+    #[inline]
     pub fn node_of(&self, slot: usize) -> u32 {
         (slot >> self.width.trailing_zeros()) as u32
     }
@@ -79,6 +80,7 @@ impl Skeleton {
             .map(|place| place as usize)
     }
 
+    #[inline]
     pub fn link(&self, slot: usize) -> Link {
         match self.links[slot] {
             NONE => Link::Empty,
@@ -146,6 +148,7 @@ impl Skeleton {
         self.set_box(slot, bounds);
     }
 
+    #[inline]
     pub fn set_box(&mut self, slot: usize, bounds: Aabb) {
         self.boxes[slot] = bounds;
         let mut next = Some(slot);

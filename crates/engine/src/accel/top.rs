@@ -63,19 +63,26 @@ impl Top {
         self.nodes.clear(heap);
     }
 
-    /// Gives each instance, named by its address, a new box, or takes it out if that is not valid. An
+    /// Gives each of `count` instances, named by its address, a new box, or takes it out if that is not valid. An
     /// instance may come twice only if the first takes it out.
-    pub fn update(&mut self, shop: &mut Workshop, changes: &[(u32, Aabb)]) {
-        if changes.is_empty() {
+    pub fn update(
+        &mut self,
+        shop: &mut Workshop,
+        count: usize,
+        changes: impl Iterator<Item = (u32, Aabb)>,
+    ) {
+        if count == 0 {
             return;
         }
         // When much moves, it mostly moves together.
-        let is_bulk = changes.len() * 8 > self.len;
+        let is_bulk = count * 8 > self.len;
         let mut arrivals = Vec::new();
-        for &(address, bounds) in changes {
+        changes.for_each(|(address, bounds)| {
             let leaf = address / RECORD_QUADS;
             match self.slot(leaf) {
-                Some(slot) if bounds.valid() && (is_bulk || self.suits(slot, bounds)) => {
+                Some(slot)
+                    if bounds.min.x <= bounds.max.x && (is_bulk || self.suits(slot, bounds)) =>
+                {
                     self.skeleton.set_box(slot, bounds)
                 }
                 slot => {
@@ -83,14 +90,14 @@ impl Top {
                     arrivals.extend(bounds.valid().then_some((bounds, leaf)));
                 }
             }
-        }
+        });
         let mut stale = Vec::new();
         let mut is_good = arrivals.len() <= self.len / 2;
         if is_good {
-            let cost = changes.len() + BUILD_COST * arrivals.len();
+            let cost = count + BUILD_COST * arrivals.len();
             arrivals.drain(..).for_each(|(bounds, leaf)| self.insert(bounds, leaf));
             stale = self.skeleton.refit();
-            is_good = !self.wear.is_worn(&self.skeleton, changes.len(), cost, self.len);
+            is_good = !self.wear.is_worn(&self.skeleton, count, cost, self.len);
             shop.work.refits += u32::from(is_good);
         }
         if !is_good {
@@ -99,6 +106,7 @@ impl Top {
         self.write(shop, stale);
     }
 
+    #[inline]
     fn slot(&self, leaf: u32) -> Option<usize> {
         let page = self.slots.get(leaf as usize / PAGE)?.as_ref()?;
         (page[leaf as usize % PAGE] as usize).checked_sub(1)

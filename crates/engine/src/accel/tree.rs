@@ -128,7 +128,7 @@ impl Tree {
         heap.free(self.block);
     }
 
-    fn items_of(&self, leaf: u32) -> &[u32] {
+    pub fn items_of(&self, leaf: u32) -> &[u32] {
         &self.items[self.starts[leaf as usize] as usize..self.starts[leaf as usize + 1] as usize]
     }
 

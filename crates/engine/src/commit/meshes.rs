@@ -23,6 +23,7 @@ pub struct Packed {
     handle: Handle<Mesh>,
     mark: Mark,
     materials: usize,
+    pub triangles: usize,
     pub block: Block,
     pub flags: u32,
     /// None if no triangle can be hit.
@@ -160,6 +161,7 @@ impl Meshes {
                 handle,
                 mark: Mark::default(),
                 materials: 0,
+                triangles: 0,
                 block: Block::default(),
                 flags: 0,
                 bounds: None,
@@ -180,6 +182,7 @@ impl Meshes {
             }
             packed.is_restless |= mesh.is_dynamic() || (moved && !is_new);
             (packed.mark, packed.materials) = (mesh.mark(), mesh.material_count());
+            packed.triangles = mesh.triangles().len();
             if edits.layout || chores.len() > before {
                 let repainted = !edits.faces.is_empty();
                 changes.push(Change {

@@ -142,6 +142,17 @@ impl Committed {
         Ok(changed)
     }
 
+    /// The triangles that [`flatten`](Self::flatten) would go through, if it would gain anything.
+    pub fn flattening_cost(&self) -> Option<usize> {
+        self.objects.flattening_cost()
+    }
+
+    /// Flattens the objects that edits have made instances.
+    pub fn flatten(&mut self) {
+        self.objects.flatten(&mut self.shop, &self.meshes);
+        self.shop.work = TreeWork::default();
+    }
+
     pub fn heap(&self) -> &Heap {
         &self.shop.heap
     }

@@ -89,7 +89,7 @@ impl Space {
     }
 
     /// The transform into render space, from one into the world. None if the object is left out.
-    #[inline]
+    #[inline(always)]
     pub fn transform(self, world_from_object: DAffine3) -> Option<DAffine3> {
         let per_unit = 1.0 / self.unit;
         let translation = (world_from_object.translation - self.origin) * per_unit;

@@ -17,7 +17,7 @@ const FLUSH_QUADS: u32 = 1 << 22;
 const UPLOAD_QUADS: u32 = 1 << 10;
 
 /// Up to this many ranges are uploaded exactly. Of more, those that lie close are joined.
-const EXACT_RANGES: usize = 64;
+const EXACT_RANGES: usize = 256;
 
 #[derive(Default)]
 pub struct Pages {

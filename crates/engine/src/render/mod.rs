@@ -22,8 +22,9 @@ const STEP_TIME: Duration = Duration::from_millis(500);
 
 /// A picture that gathers samples of its engine's committed scene.
 ///
-/// The same commits, settings and sample count give the same bits on the same device, whatever the
-/// number of threads and however the samples were taken.
+/// A scene, settings and a sample count give the same bits on the same device, whatever the number of
+/// threads and however the samples were taken. Edits can change the rounding until a
+/// [`rebuild`](crate::Engine::rebuild).
 pub struct Render {
     shared: Arc<Shared>,
     own: Accumulation,
@@ -161,6 +162,12 @@ impl Render {
         {
             self.own.restart();
         }
+        let held = if self.own.shows(self.shared.committed().commits) { self.samples() } else { 0 };
+        // From a guess and not a measurement, so that the same calls give the same bits.
+        let seconds = f64::from(goal.samples - held) * self.settings().pixels() as f64
+            / self.shared.backend.likely_rate();
+        self.shared
+            .flatten(seconds.min(goal.time_limit.map_or(f64::MAX, |limit| limit.as_secs_f64())))?;
         let left =
             || goal.time_limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
         loop {

@@ -59,6 +59,9 @@ fn any_edits_give_what_a_fresh_engine_gives() {
                     let context = format!("seed {seed}, round {round}, {:?}", engine.device());
                     engine.set_quality(quality);
                     engine.update(&shuffle.scene).expect(&context);
+                    if round % 21 == 0 || round == 30 {
+                        engine.flatten().unwrap();
+                    }
                     if round % 6 != 0 {
                         continue;
                     }
@@ -107,6 +110,21 @@ fn instances_that_come_move_and_go_one_by_one_are_all_found() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_long_render_flattens_what_has_moved_and_a_short_one_does_not() {
+    let mut scene = stage(1.0);
+    let [moved, _] =
+        [0, 1].map(|level| place(&mut scene, shapes::sphere(level), Material::default()));
+    let mut engine = Engine::new(cpu(), &scene).unwrap();
+    // Leaving the flat tree refits it, and entering the empty top-level one builds that.
+    for (samples, was_flat) in [(1, true), (1 << 18, false), (1, true)] {
+        scene.get_mut(moved).unwrap().transform.translation.x += 0.1;
+        engine.update(&scene).unwrap();
+        assert_eq!(engine.last_update().trees.rebuilds > 0, was_flat);
+        picture(&engine, sharp(1, 1), samples);
     }
 }
 

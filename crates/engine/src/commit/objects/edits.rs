@@ -3,7 +3,6 @@
 use raywright_scene::{Batch, BatchChange, Handle, Node, Object};
 
 use super::{ALL, Objects, Placement, RECORD_QUADS, Site, Task};
-use crate::accel::Aabb;
 use crate::commit::{materials, meshes};
 use crate::heap::Slab;
 
@@ -36,7 +35,7 @@ impl Objects {
             self.looks.material_changed(material);
             Vec::from_iter(self.with_material(material))
                 .into_iter()
-                .for_each(|node| self.repaint_member(node, true));
+                .for_each(|node| self.retag(node));
         }
         for &material in &edits.materials.emission {
             self.tasks
@@ -73,10 +72,9 @@ impl Objects {
             self.placements[node].look = self.looks.acquire(&mut site.shop.heap, object, node);
             self.looks.release(&mut site.shop.heap, old_id, node);
             // An opaque triangle that is still tagged as a cutout is only slower.
-            self.repaint_member(
-                node,
-                object.materials.iter().any(|&own| site.materials.is_cutout(own)),
-            );
+            if object.materials.iter().any(|&own| site.materials.is_cutout(own)) {
+                self.retag(node);
+            }
             self.tasks.extend([(node, Task::Paint(ALL)), (node, Task::Relight)]);
         }
         moved || repainted
@@ -109,7 +107,7 @@ impl Objects {
             if change.moved && (self.evict(node) || change.resized) {
                 self.tasks.push((node, Task::Bound));
             }
-            self.repaint_member(node, true);
+            self.retag(node);
             if change.repainted || change.resized || self.placements[node].is_lit {
                 self.tasks.push((node, Task::Relight));
             }
@@ -130,6 +128,7 @@ impl Objects {
             is_lit: false,
         });
         self.placed += 1;
+        self.loosened += if batch.is_none() { site.meshes.get(object.mesh).triangles } else { 0 };
         self.resize(site, node, batch.map_or(1, |(_, batch)| batch.count()));
     }
 
@@ -164,7 +163,7 @@ impl Objects {
         let placement = &mut self.placements[node];
         let before = std::mem::replace(&mut placement.count, count);
         for address in (count..before).map(|index| placement.records.address(index as u32)) {
-            self.gone.push((address, Aabb::INVALID));
+            self.gone.push(address);
             if placement.is_lit {
                 site.lighting.remove(&mut site.shop.heap, address);
             }
@@ -178,15 +177,17 @@ impl Objects {
     /// Takes a node's triangles out of the flat tree, and says whether they were there.
     fn evict(&mut self, node: usize) -> bool {
         let member = self.placements[node].member.take();
-        member.zip(self.flat.as_mut()).into_iter().for_each(|(member, flat)| flat.evict(member));
+        if let Some((member, flat)) = member.zip(self.flat.as_mut()) {
+            self.loosened += flat.evict(member);
+        }
         member.is_some()
     }
 
-    fn repaint_member(&mut self, node: usize, retag: bool) {
-        let Placement { member, look, .. } = self.placements[node];
-        member
+    fn retag(&mut self, node: usize) {
+        self.placements[node]
+            .member
             .zip(self.flat.as_mut())
             .into_iter()
-            .for_each(|(member, flat)| flat.repaint(member, look, retag));
+            .for_each(|(member, flat)| flat.retag(member));
     }
 }

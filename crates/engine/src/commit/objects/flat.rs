@@ -1,31 +1,31 @@
-//! The tree of flattened objects' triangles, in render space.
+//! The tree of flattened objects' triangles, in render space. It reads them from the heap.
 
 use glam::DAffine3;
+use raywright_kernel::geometry::instance::InstanceRecord;
 use raywright_kernel::geometry::intersect::CUTOUT;
-use raywright_scene::Scene;
+use raywright_kernel::geometry::mesh;
+use raywright_kernel::material::{Material, flags};
+use raywright_lanes::{Mask, Memory, Scalar, Uint};
 
-use super::looks::Looks;
 use crate::accel::{LeafIndex, Plan, Tree, Triangle};
-use crate::commit::materials::Materials;
 use crate::commit::space::{Bounds, HORIZON};
 use crate::heap::Heap;
 use crate::workshop::Workshop;
 
-/// An object in the tree.
-#[derive(Clone, Copy)]
+/// An object to flatten.
 pub struct Member {
     pub address: u32,
-    pub look: usize,
-    pub transform: DAffine3,
-    pub bounds: Bounds,
+    pub triangles: u32,
+    /// In its mesh's space.
+    pub bounds: Option<Bounds>,
 }
 
 pub struct Flat {
     pub tree: Tree,
     /// Of the members that it was built with, even those so far out that their triangles collapsed.
     pub bounds: Bounds,
-    /// None for those that have left.
-    members: Vec<Option<Member>>,
+    /// Each member's address, or None once it has left.
+    members: Vec<Option<u32>>,
     remaining: usize,
     /// Each item's member, and its triangle there.
     sources: Vec<(u32, u32)>,
@@ -33,44 +33,48 @@ pub struct Flat {
     stale: Vec<usize>,
 }
 
-/// What a member's triangles are read from.
-#[derive(Clone, Copy)]
-pub struct Reader<'a> {
-    pub scene: &'a Scene,
-    pub looks: &'a Looks,
-    pub materials: &'a Materials,
+/// The transform of the instance at `address`, unless it is left out.
+pub fn transform(heap: &Heap, address: u32) -> Option<DAffine3> {
+    let record: InstanceRecord<Scalar> = Memory(heap.quads()).load(Mask::all(), Uint::of(address));
+    let [x, y, z, w] = [record.linear.x, record.linear.y, record.linear.z, record.translation]
+        .map(|column| column.get().as_dvec3());
+    (x != glam::DVec3::ZERO).then(|| DAffine3::from_cols(x, y, z, w))
 }
 
-impl Reader<'_> {
-    fn triangle(self, members: &[Option<Member>], (member, index): (u32, u32)) -> Option<Triangle> {
-        let Member { address, look, transform, .. } = members[member as usize].as_ref()?;
-        let look = self.looks.get(*look);
-        let mesh = self.scene.get(look.mesh).ok()?;
-        let corners = mesh
-            .corners(index as usize)
-            .map(|corner| transform.transform_point3(corner.as_dvec3()).as_vec3());
-        let is_cutout =
-            self.materials.is_cutout(look.materials[mesh.face_material(index as usize)]);
-        let is_near = corners.iter().all(|corner| corner.abs().element_sum() < HORIZON as f32);
-        Triangle::new(corners, index, if is_cutout { address | CUTOUT } else { *address })
-            .filter(|_| is_near)
-    }
+fn triangle(heap: &Heap, address: u32, index: u32) -> Option<Triangle> {
+    let (memory, all) = (Memory::<Scalar>(heap.quads()), Mask::all());
+    let own = mesh::Triangle::load(memory, all, Uint::of(address), Uint::of(index));
+    let corners =
+        own.vertices(memory, all).map(|vertex| own.instance.carry_point(vertex.position).get());
+    let is_cutout = memory
+        .load::<Material<Scalar>>(all, own.material)
+        .flags
+        .has(flags::MASK | flags::BLEND)
+        .get();
+    let is_near = corners.iter().all(|corner| corner.abs().element_sum() < HORIZON as f32);
+    Triangle::new(corners, index, if is_cutout { address | CUTOUT } else { address })
+        .filter(|_| is_near)
 }
 
 impl Flat {
     /// None if no member has a triangle that can be hit.
-    pub fn new(shop: &mut Workshop, reader: Reader<'_>, members: Vec<Member>) -> Option<Self> {
-        let mut sources = Vec::new();
-        for (number, member) in (0..).zip(&members) {
-            let mesh = reader.scene.get(reader.looks.get(member.look).mesh).ok()?;
-            sources.extend((0..mesh.triangles().len() as u32).map(|index| (number, index)));
-        }
-        let bounds = members.iter().map(|member| member.bounds).reduce(Bounds::join)?;
-        let members = Vec::from_iter(members.into_iter().map(Some));
-        let triangle = |item: u32| reader.triangle(&members, sources[item as usize]);
+    pub fn new(shop: &mut Workshop, members: &[Member]) -> Option<Self> {
+        let boxes = members.iter().filter_map(|member| {
+            member.bounds?.transformed(transform(&shop.heap, member.address)?)
+        });
+        let bounds = boxes.reduce(Bounds::join)?;
+        let sources =
+            Vec::from_iter((0..).zip(members).flat_map(|(number, member)| {
+                (0..member.triangles).map(move |index| (number, index))
+            }));
+        let triangles = shop.map(&sources, 4 * sources.len(), |&(member, index)| {
+            triangle(&shop.heap, members[member as usize].address, index)
+        });
+        let triangle = |item: u32| triangles[item as usize];
         let tree = Plan::new(shop.format, shop.quality, sources.len() as u32, triangle)?
             .store(shop, triangle);
         let by_member = LeafIndex::new(&tree, members.len(), |item| [sources[item as usize].0]);
+        let members = Vec::from_iter(members.iter().map(|member| Some(member.address)));
         Some(Self {
             tree,
             bounds,
@@ -94,20 +98,23 @@ impl Flat {
             + size_of_val(&self.members[..])
     }
 
-    pub fn evict(&mut self, member: usize) {
+    /// Returns the member's number of triangles.
+    pub fn evict(&mut self, member: usize) -> usize {
         self.members[member] = None;
         self.remaining -= 1;
         self.stale.push(member);
+        let before =
+            |member: usize| self.sources.partition_point(|source| (source.0 as usize) < member);
+        before(member + 1) - before(member)
     }
 
-    /// Gives a member another look of the same mesh. With `retag`, its cutouts may have changed.
-    pub fn repaint(&mut self, member: usize, look: usize, retag: bool) {
-        self.members[member].iter_mut().for_each(|member| member.look = look);
-        self.stale.extend(retag.then_some(member));
+    /// Notes that other triangles of a member may be cutouts.
+    pub fn retag(&mut self, member: usize) {
+        self.stale.push(member);
     }
 
-    /// Completes the edits. None once all members have left.
-    pub fn settle(mut self, shop: &mut Workshop, reader: Reader<'_>) -> Option<Self> {
+    /// Completes the edits, once the members are packed. None if all have left.
+    pub fn settle(mut self, shop: &mut Workshop) -> Option<Self> {
         if self.remaining == 0 {
             self.free(&mut shop.heap);
             return None;
@@ -115,9 +122,17 @@ impl Flat {
         if !self.stale.is_empty() {
             let leaves =
                 self.by_member.leaves(self.stale.drain(..).map(|member| member..member + 1));
+            let read = |&item: &u32| {
+                let (member, index) = self.sources[item as usize];
+                Some((item, triangle(&shop.heap, self.members[member as usize]?, index)?))
+            };
+            let mut kept = Vec::from_iter(
+                leaves.iter().flat_map(|&leaf| self.tree.items_of(leaf)).filter_map(read),
+            );
+            kept.sort_unstable_by_key(|&(item, _)| item);
             // Triangles only ever leave it, so it cannot wear.
             self.tree.refit(shop, &leaves, |item| {
-                reader.triangle(&self.members, self.sources[item as usize])
+                Some(kept[kept.binary_search_by_key(&item, |own| own.0).ok()?].1)
             });
         }
         Some(self)

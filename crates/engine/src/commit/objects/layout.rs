@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use raywright_scene::{Batch, Mesh, Object};
+use raywright_scene::{Batch, Handle, Mesh, Object};
 
-use super::flat::{Flat, Member, Reader};
+use super::flat::{Flat, Member};
 use super::{Edits, Objects, Site};
-use crate::accel::Top;
+use crate::accel::{Aabb, Top};
 use crate::commit::Space;
+use crate::commit::meshes::Meshes;
+use crate::workshop::Workshop;
 
 /// The most triangles that flattening may add by copying shared meshes.
 const COPY_BUDGET: usize = 1 << 17;
@@ -60,8 +62,11 @@ impl Objects {
             .filter_map(|handle| Some((handle, scene.get(handle).ok()?.object.as_ref()?)));
         objects.for_each(|(handle, object)| self.add(site, handle, object));
         self.space = self.fitting_space(site);
-        self.flatten(site);
+        let is_still =
+            |node, mesh| !site.hierarchy.is_restless(node) && !site.meshes.get(mesh).is_restless;
+        let members = self.choose_members(site.meshes, is_still);
         self.finish(site);
+        (self.flat, self.loosened) = (Flat::new(site.shop, &members), 0);
         self.anchor = self.focus(site);
         site.shop.heap.keep_room();
     }
@@ -82,44 +87,57 @@ impl Objects {
         Space::fitting(&boxes, site.eye())
     }
 
-    /// Flattens the still objects, those whose copies cost least first.
-    fn flatten(&mut self, site: &mut Site<'_>) {
+    /// The triangles that flattening again would go through, if enough are loose for it to pay.
+    pub fn flattening_cost(&self) -> Option<usize> {
+        let flat = self.flat.as_ref().map_or(0, Flat::size);
+        (16 * self.loosened > flat).then_some(flat.max(self.loosened) + self.placed)
+    }
+
+    /// Flattens all that can be, whether it has moved or not. The picture stays the same.
+    pub fn flatten(&mut self, shop: &mut Workshop, meshes: &Meshes) {
+        self.flat.take().into_iter().for_each(|flat| flat.free(&mut shop.heap));
+        let members = self.choose_members(meshes, |_, _| true);
+        self.top.update(
+            shop,
+            members.len(),
+            members.iter().map(|member| (member.address, Aabb::INVALID)),
+        );
+        (self.flat, self.loosened) = (Flat::new(shop, &members), 0);
+    }
+
+    /// Numbers the objects to flatten: those that already are, and then those whose copies cost least.
+    fn choose_members(
+        &mut self,
+        meshes: &Meshes,
+        is_still: impl Fn(usize, Handle<Mesh>) -> bool,
+    ) -> Vec<Member> {
         let mut uses = BTreeMap::<_, Vec<usize>>::new();
         for (node, placement) in self.placements.iter() {
             let mesh = self.looks.get(placement.look).mesh;
-            if placement.batch.is_none()
-                && !site.hierarchy.is_restless(node)
-                && !site.meshes.get(mesh).is_restless
-            {
+            if placement.batch.is_none() && is_still(node, mesh) {
                 uses.entry(mesh).or_default().push(node);
             }
         }
-        let size = |mesh| site.scene.get::<Mesh>(mesh).map_or(0, |mesh| mesh.triangles().len());
-        let mut groups = Vec::from_iter(
-            uses.into_iter().map(|(mesh, nodes)| ((nodes.len() - 1) * size(mesh), nodes)),
-        );
-        groups.sort_by_key(|&(copies, _)| copies);
+        let mut groups =
+            Vec::from_iter(uses.into_iter().map(|(mesh, nodes)| {
+                ((nodes.len() - 1) * meshes.get(mesh).triangles, mesh, nodes)
+            }));
+        groups.sort_by_key(|&(copies, ..)| copies);
         let (mut members, mut spent) = (Vec::new(), 0);
-        for (copies, nodes) in groups {
+        for (copies, mesh, nodes) in groups {
             spent += copies;
-            for node in nodes.into_iter().filter(|_| spent <= COPY_BUDGET) {
-                let own = site.meshes.get(self.looks.get(self.placements[node].look).mesh).bounds;
-                if let Some(transform) =
-                    self.source((site.scene, site.hierarchy, site.meshes), node).transform(0)
-                    && let Some(bounds) = own.and_then(|own| own.transformed(transform))
-                {
-                    let placement = &mut self.placements[node];
+            for node in nodes {
+                let (placement, mesh) = (&mut self.placements[node], meshes.get(mesh));
+                if spent <= COPY_BUDGET || placement.member.is_some() {
                     placement.member = Some(members.len());
                     members.push(Member {
                         address: placement.records.address(0),
-                        look: placement.look,
-                        transform,
-                        bounds,
+                        triangles: mesh.triangles as u32,
+                        bounds: mesh.bounds,
                     });
                 }
             }
         }
-        let reader = Reader { scene: site.scene, looks: &self.looks, materials: site.materials };
-        self.flat = Flat::new(site.shop, reader, members);
+        members
     }
 }

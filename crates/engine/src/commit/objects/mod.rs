@@ -3,7 +3,7 @@
 //! A ray pays for each instance that it enters, and the meshes of a room or a machine overlap badly.
 //! So objects that stay still are *flattened* into one tree of triangles in render space, wherever that
 //! copies little. The rest are instanced under a top-level tree, and a flattened object joins them at
-//! its first move.
+//! its first move, until a long render has them flattened again.
 
 mod edits;
 mod flat;
@@ -14,9 +14,9 @@ mod pack;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 use raywright_kernel::geometry::instance::InstanceRecord;
-use raywright_lanes::{Mask, Memory, Scalar, Uint, Value};
+use raywright_lanes::{Scalar, Value};
 use raywright_scene::{Batch, Handle, Mark, Material, Node, Revision, Scene};
 
 pub use self::edits::Edits;
@@ -29,7 +29,7 @@ use super::meshes::Meshes;
 use super::records::{Slots, Users};
 use super::space::Focus;
 use super::{Bounds, Space};
-use crate::accel::{Aabb, Format, Roots, Top};
+use crate::accel::{Format, Roots, Top};
 use crate::heap::{Heap, Slab};
 use crate::workshop::Workshop;
 
@@ -47,10 +47,12 @@ pub struct Objects {
     anchor: Focus,
     flat: Option<Flat>,
     top: Top,
+    /// The triangles of the objects that have left the flat tree, or come since it was built.
+    loosened: usize,
     /// What this commit has yet to do, by node.
     tasks: Vec<(usize, Task)>,
     /// The instances that this commit has taken away.
-    gone: Vec<(u32, Aabb)>,
+    gone: Vec<u32>,
 }
 
 /// A visible object.
@@ -110,6 +112,7 @@ impl Objects {
             anchor: Focus::default(),
             flat: None,
             top: Top::new(format),
+            loosened: 0,
             tasks: Vec::new(),
             gone: Vec::new(),
         }
@@ -171,15 +174,8 @@ impl Objects {
     pub fn bounds(&self, heap: &Heap, meshes: &Meshes) -> Option<Bounds> {
         let instances = self.placements.iter().flat_map(|(_, placement)| {
             let own = meshes.get(self.looks.get(placement.look).mesh).bounds;
-            (0..placement.count as u32).filter_map(move |index| {
-                let address = Uint::of(placement.records.address(index));
-                let InstanceRecord::<Scalar> { linear, translation, .. } =
-                    Memory(heap.quads()).load(Mask::all(), address);
-                let [x, y, z, w] = [linear.x, linear.y, linear.z, translation]
-                    .map(|column| column.get().as_dvec3());
-                own.filter(|_| [x, y, z] != [DVec3::ZERO; 3])?
-                    .transformed(DAffine3::from_cols(x, y, z, w))
-            })
+            let transform = move |index| flat::transform(heap, placement.records.address(index));
+            (0..placement.count as u32).filter_map(move |index| own?.transformed(transform(index)?))
         });
         let Bounds { low, high } = instances.reduce(Bounds::join)?;
         Some(Bounds { low: self.space.world_point(low), high: self.space.world_point(high) })

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use glam::{Affine3, Affine3A, DAffine3, DMat3, Vec3};
+use glam::{Affine3, Affine3A, DAffine3, Vec3};
 use raywright_kernel::geometry::instance::{InstanceRecord, PackedRgb, Paint};
 use raywright_kernel::math;
 use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, Value, words};
 use raywright_scene::Scene;
 
-use super::flat::Reader;
 use super::{Objects, RECORD_QUADS, Site, Task};
 use crate::accel::{Aabb, Hull};
 use crate::commit::hierarchy::Hierarchy;
@@ -29,22 +28,17 @@ pub(super) struct Source<'a> {
 }
 
 impl Source<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn world_from_instance(&self, index: usize) -> DAffine3 {
-        self.transforms.map_or(self.world_from_node, |all| {
-            let Affine3 { matrix3, translation } = all[index];
-            let matrix3 = DMat3::from_cols(
-                matrix3.x_axis.as_dvec3(),
-                matrix3.y_axis.as_dvec3(),
-                matrix3.z_axis.as_dvec3(),
-            );
-            self.world_from_node * DAffine3 { matrix3, translation: translation.as_dvec3() }
-        })
+        let Some(transforms) = self.transforms else { return self.world_from_node };
+        let Affine3 { matrix3, translation } = transforms[index];
+        self.world_from_node
+            * DAffine3 { matrix3: matrix3.as_dmat3(), translation: translation.as_dvec3() }
     }
 
     /// Into render space. None if the instance is left out.
-    #[inline]
-    pub fn transform(&self, index: usize) -> Option<DAffine3> {
+    #[inline(always)]
+    fn transform(&self, index: usize) -> Option<DAffine3> {
         self.space.transform(self.world_from_instance(index))
     }
 
@@ -54,6 +48,7 @@ impl Source<'_> {
         Paint { look: Uint::of(self.look), lights: Uint::of(lights), color }
     }
 
+    #[inline(always)]
     fn bounds(&self, transform: Option<Affine3A>) -> Aabb {
         let bounds = self.hull.zip(transform).map(|(hull, transform)| hull.under(transform));
         bounds
@@ -125,11 +120,18 @@ impl Objects {
             self.looks.mesh_changed(mesh);
         }
         self.looks.write(&mut site.shop.heap, site.meshes, site.materials);
-        let reader = Reader { scene: site.scene, looks: &self.looks, materials: site.materials };
-        self.flat = self.flat.take().and_then(|flat| flat.settle(site.shop, reader));
-        let mut boxes = std::mem::take(&mut self.gone);
-        self.write_records(site, &jobs, &mut boxes);
-        self.top.update(site.shop, &boxes);
+        let boxes = self.write_records(site, &jobs);
+        self.flat = self.flat.take().and_then(|flat| flat.settle(site.shop));
+        let gone = std::mem::take(&mut self.gone);
+        let count = gone.len() + boxes.iter().map(|(_, boxes)| boxes.len()).sum::<usize>();
+        let placed = boxes.iter().flat_map(|(items, boxes)| {
+            items.iter().map(|item| item.address).zip(boxes.iter().copied())
+        });
+        self.top.update(
+            site.shop,
+            count,
+            gone.into_iter().map(|address| (address, Aabb::INVALID)).chain(placed),
+        );
         jobs.iter().for_each(|job| self.relight(site, job));
         site.lighting.settle(site.shop);
     }
@@ -172,8 +174,8 @@ impl Objects {
         items
     }
 
-    /// Writes records, and appends the new boxes of those that are instanced.
-    fn write_records(&self, site: &mut Site<'_>, jobs: &[Job], boxes: &mut Vec<(u32, Aabb)>) {
+    /// Writes records, and returns lists of instances that are not flattened, with their new boxes.
+    fn write_records(&self, site: &mut Site<'_>, jobs: &[Job]) -> [(Vec<Item>, Vec<Aabb>); 2] {
         let sources = Vec::from_iter(
             jobs.iter().map(|job| self.source((site.scene, site.hierarchy, site.meshes), job.node)),
         );
@@ -189,29 +191,31 @@ impl Objects {
                 out[0] = words(source(item).paint(item.index as usize, old.lights.get()));
             },
         );
-        let placed = self.items(jobs, |job| job.place.clone().into_iter());
-        let found = shop.rewrite(
-            &placed,
-            |item| item.address..end(item),
-            |item, out| source(item).place(item.index as usize, out),
-        );
-        let is_instanced =
-            |item: &Item| self.placements[jobs[item.job as usize].node].member.is_none();
-        let needs_box =
-            |(item, _): &(&Item, Aabb)| is_instanced(item) && !jobs[item.job as usize].bound;
-        boxes.reserve(placed.len());
-        boxes.extend(
-            placed.iter().zip(found).filter(needs_box).map(|(item, bounds)| (item.address, bounds)),
-        );
-
+        let mut place = |needs_box: bool| {
+            let is_chosen =
+                |job: &Job| needs_box == (self.placements[job.node].member.is_none() && !job.bound);
+            let items = self.items(jobs, |job| {
+                if is_chosen(job) { job.place.clone() } else { Vec::new() }.into_iter()
+            });
+            let boxes = shop.rewrite(
+                &items,
+                |item| item.address..end(item),
+                |item, out| source(item).place(item.index as usize, out),
+            );
+            (items, boxes)
+        };
+        place(false);
+        let placed = place(true);
         let bounded =
             self.items(jobs, |job| job.bound.then(|| 0..self.count(job.node)).into_iter());
-        boxes.extend(shop.map(&bounded, 4 * bounded.len(), |item| {
-            let transform = source(item)
-                .transform(item.index as usize)
-                .map(|transform| transform.as_affine3a());
-            (item.address, source(item).bounds(transform))
-        }));
+        let boxes = shop.map(&bounded, 4 * bounded.len(), |item| {
+            source(item).bounds(
+                source(item)
+                    .transform(item.index as usize)
+                    .map(|transform| transform.as_affine3a()),
+            )
+        });
+        [placed, (bounded, boxes)]
     }
 
     fn relight(&mut self, site: &mut Site<'_>, job: &Job) {
