@@ -13,7 +13,7 @@ use raywright::{
 #[command(name = "raywright", version)]
 pub enum Command {
     /// Render a scene to a picture
-    Render(RenderArguments),
+    Render(Box<RenderArguments>),
     /// List the devices that --device can name
     Devices,
 }

@@ -29,5 +29,5 @@ pub use material::{AlphaMode, Material, Slot};
 pub use mesh::{Mesh, MeshChange};
 pub use node::{Node, Object};
 pub use pool::Handle;
-pub use scene::{Placed, Resource, Revision, Scene};
+pub use scene::{Place, Placed, Resource, Revision, Scene};
 pub use texture::{Channel, ColorSpace, Filter, Rect, Texels, Texture, TextureMap, UvSet, Wrap};

@@ -61,6 +61,9 @@ pub struct Placed<'a> {
     pub world_from_node: DAffine3,
 }
 
+/// A node, and where it is unless it is hidden or removed.
+pub type Place<'a> = (Handle<Node>, Option<Placed<'a>>);
+
 /// What a scene stores behind handles: [`Mesh`], [`Texture`], [`Material`], [`Batch`] and [`Node`].
 pub trait Resource: sealed::Stored {}
 
@@ -173,7 +176,7 @@ impl Scene {
         &self,
         nodes: impl Iterator<Item = Handle<Node>>,
         known: impl Fn(Handle<Node>) -> Option<DAffine3>,
-    ) -> Result<Vec<(Handle<Node>, Option<Placed<'_>>)>, SceneError> {
+    ) -> Result<Vec<Place<'_>>, SceneError> {
         #[derive(Clone, Copy)]
         enum State {
             Unseen,

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use raywright_scene::{
-    Batch, Handle, Material, Mesh, Node, Object, Placed, Scene, SceneError, Texels, Texture,
+    Batch, Handle, Material, Mesh, Node, Object, Place, Placed, Scene, SceneError, Texels, Texture,
 };
 
 use super::Committed;
-use super::hierarchy::Affected;
 use crate::Error;
 use crate::heap::Heap;
 
@@ -18,7 +17,7 @@ const TRIANGLE_QUADS: u64 = 12;
 const INSTANCE_QUADS: u64 = 16;
 const EMITTER_QUADS: u64 = 48;
 
-pub fn edits(state: &Committed, scene: &Scene, affected: &[Affected<'_>]) -> Result<(), Error> {
+pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result<(), Error> {
     let (since, objects) = (state.revision, &state.objects);
     // Nodes that were not edited, but use something that was.
     let mut suspects = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use glam::DAffine3;
-use raywright_scene::{Camera, Handle, Node, Placed, Revision, Scene};
+use raywright_scene::{Camera, Handle, Node, Place, Revision, Scene};
 
 use super::records::{Slots, Users};
 use crate::Error;
@@ -24,9 +24,6 @@ struct Entry {
     /// Whether it has moved, come or gone since it was first committed.
     is_restless: bool,
 }
-
-/// A node that an edit may have changed, and its new place unless it is hidden or removed.
-pub type Affected<'a> = (Handle<Node>, Option<Placed<'a>>);
 
 impl Hierarchy {
     pub fn world(&self, node: usize) -> DAffine3 {
@@ -54,7 +51,7 @@ impl Hierarchy {
         &self,
         scene: &'a Scene,
         since: Option<Revision>,
-    ) -> Result<Vec<Affected<'a>>, Error> {
+    ) -> Result<Vec<Place<'a>>, Error> {
         let known = |node: Handle<Node>| self.entry(node)?.world;
         let (mut affected, mut moved) = (Vec::new(), Vec::new());
         for (handle, node) in scene.edited_since::<Node>(since) {
@@ -84,7 +81,7 @@ impl Hierarchy {
 
     /// Takes in one of the nodes that were resolved. Returns whether it moved, came or went, and whether
     /// a camera changed.
-    pub fn apply(&mut self, scene: &Scene, &(handle, placed): &Affected<'_>) -> (bool, bool) {
+    pub fn apply(&mut self, scene: &Scene, &(handle, placed): &Place<'_>) -> (bool, bool) {
         let (index, world) = (handle.index(), placed.map(|placed| placed.world_from_node));
         let old = self.nodes.slot(index).take();
         let old_camera =

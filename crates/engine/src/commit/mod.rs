@@ -24,13 +24,13 @@ use raywright_kernel::bsdf::albedo;
 use raywright_kernel::context::{Features, World};
 use raywright_kernel::math::Rgb;
 use raywright_lanes::{Float, Mask, Scalar, Uint};
-use raywright_scene::{Background, Camera, Handle, Material, Node, Revision, Scene};
+use raywright_scene::{Background, Camera, Handle, Node, Place, Revision, Scene};
 
 use self::hierarchy::Hierarchy;
 use self::lights::Lighting;
 use self::materials::Materials;
 use self::meshes::Meshes;
-use self::objects::{Edits, Objects, Site};
+use self::objects::{Edits, Identity, Objects, Site};
 pub use self::space::{Bounds, Space};
 use self::textures::Textures;
 use crate::accel::{Format, Roots};
@@ -105,7 +105,7 @@ impl Committed {
             shop.quality = quality;
             meshes.drop_trees(&mut shop.heap);
         }
-        let follow = |node: &hierarchy::Affected<'_>| {
+        let follow = |node: &Place<'_>| {
             let (moved, camera_changed) = hierarchy.apply(scene, node);
             changed |= camera_changed;
             (
@@ -189,8 +189,8 @@ impl Committed {
         *self.bounds.get_or_init(|| self.objects.bounds(self.heap(), &self.meshes))
     }
 
-    /// The node, the index in its batch and the materials of the instance at `address`.
-    pub fn identify(&self, address: u32) -> Option<(Handle<Node>, usize, &[Handle<Material>])> {
+    /// Whose the instance at `address` is.
+    pub fn identify(&self, address: u32) -> Option<Identity<'_>> {
         self.objects.identify(address)
     }
 

@@ -146,7 +146,8 @@ const CASES: &[Case] = &[
     ),
     (
         "doubled area",
-        |t| t.statue().positions_mut(..).unwrap().iter_mut().for_each(|p| *p *= 1.3), 8 << 20,
+        |t| t.statue().positions_mut(..).unwrap().iter_mut().for_each(|p| *p *= 1.3),
+        8 << 20,
         [2, 1, 0],
     ),
     ("topology", |t| t.statue().set_triangles(0, &[[0, 1, 2]]).unwrap(), 4 << 20, [1, 1, 0]),

@@ -55,6 +55,9 @@ pub struct Objects {
     gone: Vec<u32>,
 }
 
+/// An instance's node, its index in the batch, and its materials.
+pub type Identity<'a> = (Handle<Node>, usize, &'a [Handle<Material>]);
+
 /// A visible object.
 struct Placement {
     handle: Handle<Node>,
@@ -162,8 +165,8 @@ impl Objects {
         self.by_batch.of(batch)
     }
 
-    /// The node, the index in its batch and the materials of the instance at `address`.
-    pub fn identify(&self, address: u32) -> Option<(Handle<Node>, usize, &[Handle<Material>])> {
+    /// Whose the instance at `address` is.
+    pub fn identify(&self, address: u32) -> Option<Identity<'_>> {
         let (start, &(node, first)) = self.owners.range(..=address).next_back()?;
         let placement = self.placements.get(node as usize)?;
         let index = (first + (address - start) / RECORD_QUADS) as usize;
