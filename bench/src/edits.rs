@@ -28,7 +28,7 @@ pub const SMALL: &[(&str, Edit)] = &[
     ("material", |f, step| Ok(f.edit(f.paints[1]).base_color.x = level(step))),
     ("emission", |f, step| Ok(f.edit(f.glow).emission.x = level(step))),
     ("background", |f, step| {
-        Ok(f.scene.set_background(Background::Color(Vec3::splat(level(step)))))
+        Ok(f.scene.surroundings_mut().background = Background::Color(Vec3::splat(level(step))))
     }),
     ("nudge_one", |f, step| {
         let index = f.any_instance();

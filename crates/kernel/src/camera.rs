@@ -26,7 +26,12 @@ pub struct Camera<L: Lanes> {
 #[kernel]
 impl<L: Lanes> Camera<L> {
     /// The origin and unit direction of the ray at `offset` from the centre of a pixel.
-    pub fn ray(&self, pixel: Uint<L>, offset: Vec2<L>) -> (Vec3<L>, Vec3<L>) {
+    pub fn ray(
+        &self,
+        pixel: Uint<L>,
+        offset: Vec2<L>,
+        _lens: impl Fn() -> Vec2<L>,
+    ) -> (Vec3<L>, Vec3<L>) {
         let row = pixel / self.width;
         let column = pixel - row * self.width;
         let centred = |index: Uint<L>, count: Uint<L>| 0.5 * (2 * index + 1 - count).to_float();

@@ -18,17 +18,6 @@ pub struct Environment {
     texels: Vec<Vec3>,
 }
 
-/// What the camera sees where there is no object. It lights nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Background {
-    /// The environment, or black without one.
-    #[default]
-    Environment,
-    /// One radiance. Values that are negative or not finite count as 0.
-    Color(Vec3),
-}
-
 impl Environment {
     /// An environment of `width * height` texels, in rows from the top. Values that are negative or
     /// not finite become 0.

@@ -76,6 +76,7 @@ pub(crate) fn check_length(
 #[derive(Clone, Copy)]
 pub(crate) enum Domain {
     Unit,
+    Signed,
     NonNegative,
     Positive,
     Finite,
@@ -87,6 +88,7 @@ impl Domain {
         for &value in values {
             let (holds, range) = match self {
                 Self::Unit => ((0.0..=1.0).contains(&value), "from 0 to 1"),
+                Self::Signed => ((-1.0..=1.0).contains(&value), "from -1 to 1"),
                 Self::NonNegative => (value >= 0.0, "finite and at least 0"),
                 Self::Positive => (value > 0.0, "finite and above 0"),
                 Self::Finite => (true, "finite"),

@@ -2,9 +2,9 @@
 
 use glam::DAffine3;
 
-use crate::{Batch, Camera, Handle, Material, Mesh};
+use crate::{Batch, Camera, Handle, Light, Material, Mesh};
 
-/// A place in the hierarchy, which can hold an object and a camera.
+/// A place in the hierarchy, which can hold an object, a camera and a light.
 #[derive(Clone, Debug)]
 pub struct Node {
     /// For people; need not be unique.
@@ -20,6 +20,8 @@ pub struct Node {
     pub object: Option<Object>,
     /// A camera, which looks down the node's -Z with +Y up. The node's scale does not affect it.
     pub camera: Option<Camera>,
+    /// A light.
+    pub light: Option<Light>,
 }
 
 /// An instance of a mesh. Any number of objects can share one mesh.
@@ -42,6 +44,7 @@ impl Default for Node {
             visible: true,
             object: None,
             camera: None,
+            light: None,
         }
     }
 }

@@ -4,8 +4,8 @@ use glam::DAffine3;
 
 use crate::pool::{Pool, fresh_stamp};
 use crate::{
-    Background, Batch, Camera, Environment, Handle, Material, Mesh, Node, Object, SceneError, Slot,
-    Texture,
+    Batch, Camera, Environment, Handle, Light, Material, Mesh, Node, Object, SceneError, Slot,
+    Surroundings, Texture,
 };
 
 /// Meshes, textures, materials, a hierarchy of nodes that place them, and an environment.
@@ -29,7 +29,7 @@ pub struct Scene {
     materials: Pool<Material>,
     batches: Pool<Batch>,
     nodes: Pool<Node>,
-    background: Background,
+    surroundings: Surroundings,
     environment: Option<Environment>,
     environment_edited_at: u64,
 }
@@ -150,15 +150,15 @@ impl Scene {
         self.environment_edited_at = self.tick();
     }
 
-    /// What the camera sees where there is no object.
-    pub fn background(&self) -> Background {
-        self.background
+    /// The environment's strength and rotation, ambient light, the background and fog.
+    pub fn surroundings(&self) -> &Surroundings {
+        &self.surroundings
     }
 
-    /// Replaces the background.
-    pub fn set_background(&mut self, background: Background) {
-        self.background = background;
+    /// Borrows the surroundings, and notes them as edited.
+    pub fn surroundings_mut(&mut self) -> &mut Surroundings {
         self.tick();
+        &mut self.surroundings
     }
 
     /// The visible nodes with their world transforms, parents before their children.
@@ -227,7 +227,7 @@ impl Scene {
         Ok(places)
     }
 
-    /// Whether there is an environment, or a visible object with a material that emits.
+    /// Whether there is an environment, ambient light, or a visible light or object that shines.
     pub fn has_light(&self) -> bool {
         let shines = |material: &Material| {
             let map = material.maps.get(&Slot::Emission).and_then(|map| self.get(map.texture).ok());
@@ -238,12 +238,21 @@ impl Scene {
         };
         let placed = self.placed_nodes().unwrap_or_default();
         self.environment.is_some()
-            || placed.iter().any(|p| p.node.object.as_ref().is_some_and(emits))
+            || self.surroundings.ambient.max_element() > 0.0
+            || placed.iter().any(|p| {
+                p.node.object.as_ref().is_some_and(emits)
+                    || p.node.light.is_some_and(|light| light.shines())
+            })
     }
 
     /// Adds a node that holds `camera`.
     pub fn add_camera(&mut self, camera: Camera, world_from_camera: DAffine3) -> Handle<Node> {
         self.add(Node { camera: Some(camera), transform: world_from_camera, ..Node::default() })
+    }
+
+    /// Adds a node that holds `light`.
+    pub fn add_light(&mut self, light: Light, world_from_light: DAffine3) -> Handle<Node> {
+        self.add(Node { light: Some(light), transform: world_from_light, ..Node::default() })
     }
 
     /// The present moment, for [`edited_since`](Self::edited_since).

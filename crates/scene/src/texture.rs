@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Affine2;
 
-use crate::error::check_length;
+use crate::error::{Domain, check_length};
 use crate::journal::{Journal, Mark, within};
 use crate::{Handle, SceneError};
 
@@ -189,6 +189,8 @@ pub struct TextureMap {
     pub wrap: [Wrap; 2],
     /// What lies between texel centres.
     pub filter: Filter,
+    /// What a texel of 0 counts as, from 0 to 1. A texel of 1 still counts as 1.
+    pub floor: f32,
 }
 
 impl TextureMap {
@@ -201,7 +203,13 @@ impl TextureMap {
             transform: Affine2::IDENTITY,
             wrap: [Wrap::Repeat; 2],
             filter: Filter::Linear,
+            floor: 0.0,
         }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), SceneError> {
+        Domain::Unit.check("a texture's floor", &[self.floor])?;
+        Domain::Finite.check("a texture's transform", &self.transform.to_cols_array())
     }
 }
 

@@ -97,7 +97,7 @@ impl Materials {
             };
             let features = Features {
                 textures: !material.maps.is_empty(),
-                cutouts: material.alpha_mode != AlphaMode::Opaque,
+                cutouts: material.coverage() != AlphaMode::Opaque,
                 transmission: material.transmission_weight > 0.0,
                 ..Features::default()
             };
@@ -106,7 +106,7 @@ impl Materials {
                 material.emission,
                 material.emits_both_sides,
                 has_map,
-                material.alpha_mode,
+                material.coverage(),
             ));
             let (quads, is_new) = (quads(material, textures), old.is_none());
             let block = old.map(|old| {
@@ -145,15 +145,15 @@ fn quads(material: &Material, textures: &Textures) -> Vec<Quad> {
     let mut maps: Vec<_> =
         material.maps.iter().filter(|&(&slot, _)| slot != Slot::Opacity).collect();
     maps.sort_by_key(|&(&slot, _)| slot != Slot::Emission);
-    let (alpha_flag, cutoff) = match material.alpha_mode {
-        AlphaMode::Opaque => (0, 0.0),
+    let (alpha_flag, cutoff) = match material.coverage() {
+        AlphaMode::Opaque | AlphaMode::Auto => (0, 0.0),
         AlphaMode::Mask { cutoff } => (flags::MASK, cutoff),
         AlphaMode::Blend => (flags::BLEND, 0.0),
     };
     let flags = [
         (material.emits_both_sides || material.unlit, flags::EMITS_BOTH_SIDES),
         (material.thin_walled, flags::THIN_WALLED),
-        (material.base_tints_transmission, flags::BASE_TINTS_TRANSMISSION),
+        (material.follows_gltf, flags::BASE_TINTS_TRANSMISSION),
         (material.maps.contains_key(&Slot::Opacity), flags::OPACITY_MAP),
         (material.maps.contains_key(&Slot::Emission), flags::EMISSION_MAP),
         (absorbs, flags::ABSORBS),
@@ -207,6 +207,7 @@ fn map(target: Slot, map: &TextureMap, textures: &Textures) -> Map<Scalar> {
         Slot::Emission => slot::EMISSION,
         Slot::Opacity => slot::OPACITY,
         Slot::Normal => slot::NORMAL,
+        _ => slot::COUNT,
     };
     let [across, down] = map.wrap.map(|mode| match mode {
         Wrap::Repeat => Uint::of(wrap::REPEAT),

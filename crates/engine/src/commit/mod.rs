@@ -129,7 +129,7 @@ impl Committed {
         if objects.update(&mut site, &edits) || !edits.meshes.is_empty() {
             (changed, self.bounds) = (true, OnceLock::new());
         }
-        let background = match scene.background() {
+        let background = match scene.surroundings().background {
             Background::Color(color) => {
                 Some(color.map(|value| if value.is_finite() { value.max(0.0) } else { 0.0 }))
             }

@@ -77,7 +77,8 @@ fn describe(&Pass { scene, view, .. }: &Pass<'_>, pixel: u32, hit: Quad) -> Opti
     let face: Face<Scalar> = memory.load(all, triangle.instance.look.mesh + hit.triangle);
     let Surface { position, normal, .. } = Surface::new(memory, all, &triangle, hit.barycentric);
     let travelled =
-        (position - view.camera.ray(Uint::of(pixel), Vec2::zero()).0).get().as_dvec3() * space.unit;
+        (position - view.camera.ray(Uint::of(pixel), Vec2::zero(), Vec2::zero).0).get().as_dvec3()
+            * space.unit;
     Some(Pick {
         node,
         instance,

@@ -82,7 +82,12 @@ const FAR_OFF: Affine3 =
 
 const CASES: &[Case] = &[
     ("camera", |t| t.node(t.camera).transform.translation.x += 30.0, 0, [0; 3]),
-    ("background", |t| t.scene.set_background(Background::Color(Vec3::X)), 0, [0; 3]),
+    (
+        "background",
+        |t| t.scene.surroundings_mut().background = Background::Color(Vec3::X),
+        0,
+        [0; 3],
+    ),
     ("environment", |t| t.scene.set_environment(Some(Environment::uniform(Vec3::X))), 64, [0; 3]),
     ("material", |t| t.paint().specular_roughness = 0.9, 512, [0; 3]),
     (

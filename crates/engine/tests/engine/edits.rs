@@ -159,7 +159,7 @@ fn colours_tint_base_colour_and_only_unlit_emission() {
 fn a_background_is_seen_and_lights_nothing() {
     for device in devices() {
         let mut scene = stage(1.0);
-        scene.set_background(Background::Color(Vec3::X * 9.0));
+        scene.surroundings_mut().background = Background::Color(Vec3::X * 9.0);
         place(
             &mut scene,
             shapes::quad(Vec3::X, Vec3::X, Vec3::Y),

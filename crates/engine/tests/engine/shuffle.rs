@@ -274,11 +274,10 @@ impl Shuffle {
             7 => self
                 .scene
                 .set_environment(Environment::new(2, 1, vec![color, Vec3::splat(0.1)]).ok()),
-            _ => self.scene.set_background(if color.x < 0.5 {
-                Background::Color(color)
-            } else {
-                Background::Environment
-            }),
+            _ => {
+                self.scene.surroundings_mut().background =
+                    if color.x < 0.5 { Background::Color(color) } else { Background::Environment }
+            }
         }
     }
 

@@ -27,7 +27,7 @@ pub(super) struct PlannedMap {
 impl PlannedMap {
     pub(super) fn with(&self, texture: Handle<raywright_scene::Texture>) -> TextureMap {
         let &Self { channel, uv_set, transform, wrap, filter, .. } = self;
-        TextureMap { texture, channel, uv_set, transform, wrap, filter }
+        TextureMap { texture, channel, uv_set, transform, wrap, filter, floor: 0.0 }
     }
 }
 

@@ -59,7 +59,7 @@ fn convert(source: &schema::Material, factors: &mut Factors) -> Material {
             factors.scalar("roughnessFactor", pbr.roughness_factor.unwrap_or(1.0), UNIT)
         },
         transmission_weight: factors.scalar("transmissionFactor", transmission, UNIT),
-        base_tints_transmission: true,
+        follows_gltf: true,
         emission: factors.color("emissiveFactor", source.emissive_factor, NON_NEGATIVE)
             * factors.scalar("emissiveStrength", strength, NON_NEGATIVE),
         emits_both_sides: source.double_sided,

@@ -15,7 +15,7 @@ fn gltf_default() -> Material {
         base_color: Vec3::ONE,
         base_metalness: 1.0,
         specular_roughness: 1.0,
-        base_tints_transmission: true,
+        follows_gltf: true,
         thin_walled: true,
         ..Material::default()
     }

@@ -14,8 +14,8 @@ use crate::geometry::{FAR, Ray};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
 use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
-use crate::sampling::filter;
 use crate::sampling::sobol::{Dimension, Sampler};
+use crate::sampling::{filter, warp};
 
 /// A path on its way to the next surface.
 #[derive(Clone, Copy, Value)]
@@ -86,10 +86,14 @@ pub fn generate<L: Lanes>(
     active: Mask<L>,
     slot: Uint<L>,
 ) -> Path<L> {
-    let u = uniforms.sampler(store.features, slot, Uint::of(0)).point(Dimension::Pixel);
+    let sampler = uniforms.sampler(store.features, slot, Uint::of(0));
+    let u = sampler.point(Dimension::Pixel);
     let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
-    let (origin, direction) =
-        uniforms.view.camera.ray(uniforms.pixel(slot), (!uniforms.view.is_probe).keep(offset));
+    let (origin, direction) = uniforms.view.camera.ray(
+        uniforms.pixel(slot),
+        (!uniforms.view.is_probe).keep(offset),
+        || (!uniforms.view.is_probe).keep(warp::disk(sampler.point(Dimension::Lens))),
+    );
     let ray = Ray { origin, reach: Float::of(FAR), direction, slot };
     Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
 }

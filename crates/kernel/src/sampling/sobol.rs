@@ -54,6 +54,16 @@ pub enum Dimension {
     Fresnel,
     /// Whether the path goes on.
     Roulette,
+    /// The place on the lens.
+    Lens,
+    /// The layer of the material.
+    Layer,
+    /// The channel and the distance at which a medium scatters.
+    Flight,
+    /// The wavelength, where colours part.
+    Wavelength,
+    /// The facets from which an albedo is estimated.
+    Albedo,
 }
 
 /// The random numbers of one vertex of one sample of one pixel.
