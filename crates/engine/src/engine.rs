@@ -3,6 +3,7 @@
 use std::sync::{Arc, RwLock, RwLockReadGuard};
 use std::time::Instant;
 
+use raywright_kernel::context::Features;
 use raywright_scene::{Revision, Scene};
 
 use crate::backend::Backend;
@@ -36,6 +37,17 @@ pub(crate) struct Shared {
 impl Shared {
     pub fn committed(&self) -> RwLockReadGuard<'_, Committed> {
         self.committed.read().expect(NOT_POISONED)
+    }
+
+    /// Holds no lock while it waits.
+    pub fn wait_for_shaders(
+        &self,
+        features: impl FnOnce(&Committed) -> Features,
+    ) -> Result<(), Error> {
+        let scene = self.committed();
+        let compilation = self.backend.compiling(&scene, features(&scene))?;
+        drop(scene);
+        compilation.map_or(Ok(()), |compilation| compilation.finish().map(drop))
     }
 
     /// Flattens what edits have loosened, if that takes little beside `seconds` of rendering.

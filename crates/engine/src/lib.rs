@@ -29,6 +29,7 @@ mod picture;
 mod render;
 mod report;
 mod settings;
+mod threads;
 mod view;
 mod workshop;
 

@@ -34,7 +34,7 @@ impl Workshop {
         if work <= GRAIN || items.len() == 1 {
             return items.iter().map(function).collect();
         }
-        self.threads.install(|| items.par_iter().map(&function).collect())
+        crate::threads::run(&self.threads, || items.par_iter().map(&function).collect())
     }
 
     /// Lets `write` fill each item's `span` of the heap. Spans must ascend, and not overlap.
@@ -54,7 +54,7 @@ impl Workshop {
         if work <= GRAIN {
             part.run(&span, &write)
         } else {
-            self.threads.install(|| part.run(&span, &write))
+            crate::threads::run(&self.threads, || part.run(&span, &write))
         }
         results
     }

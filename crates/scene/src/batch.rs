@@ -6,7 +6,7 @@ use glam::{Affine3, Vec3};
 
 use crate::SceneError;
 use crate::error::check_length;
-use crate::journal::{Journal, Mark, within};
+use crate::journal::{Entry, Journal, Mark, cover, within};
 
 /// A matrix, and maybe a colour, for each instance of an [`Object`](crate::Object).
 ///
@@ -40,6 +40,16 @@ pub enum BatchChange {
     Transforms(Range<usize>),
     /// Their colours.
     Colors(Range<usize>),
+}
+
+impl Entry for BatchChange {
+    fn absorb(&mut self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Transforms(own), Self::Transforms(other))
+            | (Self::Colors(own), Self::Colors(other)) => cover(own, other),
+            _ => false,
+        }
+    }
 }
 
 impl Batch {

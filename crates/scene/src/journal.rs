@@ -13,17 +13,35 @@ pub struct Mark {
     edits: u64,
 }
 
-/// The latest edits. It forgets old ones, and a reader that missed some takes the whole thing, which
-/// by then costs about as much.
+/// An edit in a [`Journal`].
+pub(crate) trait Entry: Clone {
+    /// Grows to cover `other` too, if that is of the same kind.
+    fn absorb(&mut self, other: &Self) -> bool;
+}
+
+/// Grows `range` to cover `other`.
+pub(crate) fn cover(range: &mut Range<usize>, other: &Range<usize>) -> bool {
+    *range = range.start.min(other.start)..range.end.max(other.end);
+    true
+}
+
+/// The latest edits. Of older ones it keeps only the extent of each kind, which by the time that a
+/// reader needs it costs about as much to take whole.
 #[derive(Debug)]
 pub(crate) struct Journal<E> {
     now: Mark,
     entries: VecDeque<E>,
+    /// Each extent, with the number of edits up to its last.
+    older: Vec<(E, u64)>,
 }
 
 impl<E> Default for Journal<E> {
     fn default() -> Self {
-        Self { now: Mark { lineage: fresh_stamp(), edits: 0 }, entries: VecDeque::new() }
+        Self {
+            now: Mark { lineage: fresh_stamp(), edits: 0 },
+            entries: VecDeque::new(),
+            older: Vec::new(),
+        }
     }
 }
 
@@ -41,11 +59,17 @@ impl<E> PartialEq for Journal<E> {
     }
 }
 
-impl<E: Clone> Journal<E> {
+impl<E: Entry> Journal<E> {
     /// Notes an edit of something with `size` elements.
     pub fn record(&mut self, entry: E, size: usize) {
-        if self.entries.len() >= 64 + size / 16 {
-            self.entries.pop_front();
+        if self.entries.len() >= 64 + size / 16
+            && let Some(oldest) = self.entries.pop_front()
+        {
+            let number = self.now.edits - self.entries.len() as u64;
+            match self.older.iter_mut().position(|(extent, _)| extent.absorb(&oldest)) {
+                Some(kind) => self.older[kind].1 = number,
+                None => self.older.push((oldest, number)),
+            }
         }
         self.entries.push_back(entry);
         self.now.edits += 1;
@@ -57,8 +81,11 @@ impl<E: Clone> Journal<E> {
 
     pub fn since(&self, mark: Mark) -> Option<impl Iterator<Item = E>> {
         let missed = self.now.edits.checked_sub(mark.edits)?;
-        let first = self.entries.len().checked_sub(missed.try_into().ok()?)?;
-        (mark.lineage == self.now.lineage).then(|| self.entries.range(first..).cloned())
+        let first = (self.entries.len() as u64).saturating_sub(missed) as usize;
+        let older =
+            self.older.iter().filter(move |(_, last)| *last > mark.edits).map(|(extent, _)| extent);
+        (mark.lineage == self.now.lineage)
+            .then(|| older.chain(self.entries.range(first..)).cloned())
     }
 }
 

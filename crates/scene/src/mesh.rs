@@ -5,7 +5,7 @@ use std::ops::{Range, RangeBounds};
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::check_length;
-use crate::journal::{Journal, Mark, within};
+use crate::journal::{Entry, Journal, Mark, cover, within};
 use crate::{SceneError, UvSet};
 
 /// Triangles that face the side from which their corners run counter-clockwise.
@@ -42,6 +42,18 @@ pub enum MeshChange {
     FaceMaterials(Range<usize>),
     /// The corners of these triangles.
     Triangles(Range<usize>),
+}
+
+impl Entry for MeshChange {
+    fn absorb(&mut self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Positions(own), Self::Positions(other))
+            | (Self::Attributes(own), Self::Attributes(other))
+            | (Self::FaceMaterials(own), Self::FaceMaterials(other))
+            | (Self::Triangles(own), Self::Triangles(other)) => cover(own, other),
+            (own, other) => own == other,
+        }
+    }
 }
 
 fn check_corners(triangles: &[[u32; 3]], count: usize) -> Result<(), SceneError> {

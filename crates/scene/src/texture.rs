@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Affine2;
 
 use crate::error::check_length;
-use crate::journal::{Journal, Mark, within};
+use crate::journal::{Entry, Journal, Mark, within};
 use crate::{Handle, SceneError};
 
 /// RGBA texels in rows, from the top. Alpha is linear and not multiplied in.
@@ -71,6 +71,18 @@ impl Rect {
     /// Its number of texels.
     pub fn area(self) -> usize {
         self.width as usize * self.height as usize
+    }
+}
+
+impl Entry for Rect {
+    fn absorb(&mut self, other: &Self) -> bool {
+        let (right, bottom) = (
+            (self.x + self.width).max(other.x + other.width),
+            (self.y + self.height).max(other.y + other.height),
+        );
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        *self = Self { x, y, width: right - x, height: bottom - y };
+        true
     }
 }
 

@@ -31,7 +31,9 @@ pub struct Lighting {
 #[derive(Default)]
 struct Lamp {
     table: Block,
-    /// Those triangles, ascending, with their nodes.
+    /// Those triangles, ascending.
+    glowing: Vec<u32>,
+    /// Those of them that have an area, with their nodes.
     emitters: Vec<(u32, Id)>,
 }
 
@@ -83,14 +85,22 @@ impl Lighting {
         self.tree.bytes() + self.lamps.len() * size_of::<(u32, Lamp)>()
     }
 
-    /// Measures the first `triangles` of the instance at `address`, which is packed, as lights.
-    pub fn relight(&mut self, shop: &mut Workshop, address: u32, triangles: usize) {
-        let indices = Vec::from_iter(0..triangles as u32);
+    /// Measures the first `triangles` of the instance at `address`, which is packed, as lights. With
+    /// `rescan`, others than before may emit.
+    pub fn relight(&mut self, shop: &mut Workshop, address: u32, triangles: usize, rescan: bool) {
+        let known = self.lamps.remove(&address);
+        let rescan = rescan || known.is_none();
+        let Lamp { mut table, mut glowing, emitters: mut before } = known.unwrap_or_default();
+        if rescan {
+            glowing =
+                (0..triangles as u32).filter(|&index| glows(&shop.heap, address, index)).collect();
+            let dark = before.extract_if(.., |(index, _)| glowing.binary_search(index).is_err());
+            dark.for_each(|(_, id)| self.remove_emitter(id));
+        }
         let found =
-            shop.map(&indices, 16 * triangles, |&index| emitter(&shop.heap, address, index));
-        let Lamp { mut table, emitters: before } = self.lamps.remove(&address).unwrap_or_default();
+            shop.map(&glowing, 16 * glowing.len(), |&index| emitter(&shop.heap, address, index));
         let (heap, mut old, mut emitters) = (&mut shop.heap, before.iter().peekable(), Vec::new());
-        for (index, emitter) in (0..).zip(found) {
+        for (index, emitter) in glowing.iter().copied().zip(found) {
             let known = old.next_if(|(triangle, _)| *triangle == index).map(|&(_, id)| id);
             match (known, emitter) {
                 (None, None) => {}
@@ -102,31 +112,36 @@ impl Lighting {
                 }
             }
         }
-        old.for_each(|&(_, id)| self.tree.remove(id));
         self.nodes.reserve(heap, self.tree.ids());
-        let mut words =
-            vec![0; if emitters.is_empty() { 0 } else { triangles.next_multiple_of(4) }];
-        for &(index, id, emitter) in &emitters {
-            words[index as usize] = self.nodes.address(id);
+        for &(_, id, emitter) in &emitters {
             heap.write_value(self.nodes.address(id) + 1, emitter);
         }
-        heap.replace(&mut table, words.as_chunks().0);
+        let emitters = Vec::from_iter(emitters.into_iter().map(|(index, id, _)| (index, id)));
+        if rescan || emitters != before {
+            let mut words =
+                vec![0; if glowing.is_empty() { 0 } else { triangles.next_multiple_of(4) }];
+            emitters.iter().for_each(|&(index, id)| words[index as usize] = self.nodes.address(id));
+            heap.replace(&mut table, words.as_chunks().0);
+        }
         let place = address + InstanceRecord::<Scalar>::QUADS - Paint::<Scalar>::QUADS;
         let paint: Paint<Scalar> = Memory(heap.quads()).load(Mask::all(), Uint::of(place));
         heap.write_value(place, Paint { lights: Uint::of(table.address()), ..paint });
         self.is_edited |= !(emitters.is_empty() && before.is_empty());
-        if !emitters.is_empty() {
-            let emitters = emitters.into_iter().map(|(index, id, _)| (index, id)).collect();
-            self.lamps.insert(address, Lamp { table, emitters });
+        if !glowing.is_empty() {
+            self.lamps.insert(address, Lamp { table, glowing, emitters });
         }
+    }
+
+    fn remove_emitter(&mut self, id: Id) {
+        self.tree.remove(id);
+        self.is_edited = true;
     }
 
     /// Takes out the lights of an instance that has gone.
     pub fn remove(&mut self, heap: &mut Heap, address: u32) {
-        if let Some(Lamp { table, emitters }) = self.lamps.remove(&address) {
+        if let Some(Lamp { table, emitters, .. }) = self.lamps.remove(&address) {
             heap.free(table);
-            emitters.into_iter().for_each(|(_, id)| self.tree.remove(id));
-            self.is_edited = true;
+            emitters.into_iter().for_each(|(_, id)| self.remove_emitter(id));
         }
     }
 
@@ -154,14 +169,18 @@ impl Lighting {
     }
 }
 
+fn glows(heap: &Heap, instance: u32, index: u32) -> bool {
+    let (memory, all) = (Memory::<Scalar>(heap.quads()), Mask::all());
+    let material: material::Material<Scalar> =
+        memory.load(all, Triangle::load(memory, all, Uint::of(instance), Uint::of(index)).material);
+    (material.emission.max_element().gt(0.0) & !material.flags.has(flags::UNLIT)).get()
+}
+
 /// One triangle as a light, if it gives any. The kernel measures it, so that hits agree.
 fn emitter(heap: &Heap, instance: u32, index: u32) -> Option<Emitter<Scalar>> {
     let (memory, all) = (Memory::<Scalar>(heap.quads()), Mask::all());
     let triangle = Triangle::load(memory, all, Uint::of(instance), Uint::of(index));
     let material: material::Material<Scalar> = memory.load(all, triangle.material);
-    if material.emission.max_element().get() <= 0.0 || material.flags.has(flags::UNLIT).get() {
-        return None;
-    }
     let corners = triangle.vertices(memory, all).map(|vertex| vertex.position);
     let Plane { normal, edges, area, clearance } = Plane::new(&triangle.instance, corners);
     let is_whole = corners

@@ -38,8 +38,8 @@ pub struct Changes {
     pub any: bool,
     /// The materials that began or ceased to let rays through.
     pub coverage: Vec<usize>,
-    /// The materials whose lights changed.
-    pub emission: Vec<usize>,
+    /// The materials whose lights changed, and whether they began or ceased to be lights.
+    pub emission: Vec<(usize, bool)>,
 }
 
 impl Materials {
@@ -113,7 +113,9 @@ impl Materials {
                 changes
                     .coverage
                     .extend((old.features.cutouts != features.cutouts).then_some(index));
-                changes.emission.extend((old.light != light).then_some(index));
+                changes.emission.extend(
+                    (old.light != light).then_some((index, old.light.is_some() != light.is_some())),
+                );
                 old.block
             });
             let block = block

@@ -126,8 +126,9 @@ impl Committed {
             changed = true;
         }
         let mut site = Site { scene, since, shop, hierarchy, materials, meshes, lighting };
-        if objects.update(&mut site, &edits) || !edits.meshes.is_empty() {
-            (changed, self.bounds) = (true, OnceLock::new());
+        changed |= objects.update(&mut site, &edits) || !edits.meshes.is_empty();
+        if std::mem::take(&mut objects.is_reshaped) {
+            self.bounds = OnceLock::new();
         }
         let background = match scene.background() {
             Background::Color(color) => {

@@ -127,7 +127,7 @@ fn thickened(linear: DMat3, size: f64) -> Option<DMat3> {
 #[derive(Clone, Copy, Default)]
 pub struct Focus {
     point: DVec3,
-    is_tiny: bool,
+    size: f64,
 }
 
 impl Focus {
@@ -137,13 +137,15 @@ impl Focus {
     pub fn new(objects: Option<Bounds>, eye: Option<DVec3>) -> Self {
         objects.map_or(Self::default(), |all| Self {
             point: eye.unwrap_or_default().clamp(all.low, all.high),
-            is_tiny: all.size() < 1e-6,
+            size: all.size(),
         })
     }
 
     /// Whether a space that was fitted at `anchor` no longer serves.
     pub fn has_left(self, anchor: Self) -> bool {
-        self.point.distance(anchor.point).min(self.point.length()) > Self::REACH
-            || (self.is_tiny && !anchor.is_tiny)
+        let drift = self.point.distance(anchor.point).min(self.point.length());
+        // Objects that are together less than a unit large are no longer typical of the space.
+        drift > Self::REACH * self.size.min(1.0)
+            || self.size < 1e-6 * anchor.size.min(1.0) && self.size > 0.0
     }
 }

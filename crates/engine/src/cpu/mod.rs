@@ -112,7 +112,7 @@ impl Cpu {
             self.run(pass, pass.pixels.start + (index * (WAVE >> pass.samples_log2)) as u32, output)
         };
         // Waves differ a lot in cost, so threads must be able to steal them one at a time.
-        self.threads.install(|| outputs.enumerate().with_max_len(1).for_each(run));
+        crate::threads::run(&self.threads, || outputs.enumerate().with_max_len(1).for_each(run));
     }
 }
 

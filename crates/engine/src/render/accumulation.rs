@@ -130,6 +130,7 @@ impl Accumulation {
         if let Some(Step { samples_log2, pixels_done, took }) = self.step.take() {
             self.pace.observe_step(u64::from(pixels_done) << samples_log2, took);
         }
+        self.pace.is_in_doubt = true;
         self.run = Run { size: self.run.size, ..Run::default() };
     }
 

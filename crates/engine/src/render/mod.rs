@@ -103,10 +103,7 @@ impl Render {
     /// Waits until the shaders for the committed scene and these settings are ready. Nothing needs this
     /// but a caller who times sampling alone.
     pub fn wait_for_shaders(&self) -> Result<(), Error> {
-        let scene = self.shared.committed();
-        let compilation = self.shared.backend.compiling(&scene, self.own.features(&scene))?;
-        drop(scene);
-        compilation.map_or(Ok(()), |compilation| compilation.finish().map(drop))
+        self.shared.wait_for_shaders(|scene| self.own.features(scene))
     }
 
     /// Works for about `budget` at most, and a little even if that is 0. A sample that does not fit is

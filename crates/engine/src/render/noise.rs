@@ -1,5 +1,6 @@
 //! Adaptive sampling: which pixels are clean enough to stop.
 
+use glam::Vec2;
 use raywright_kernel::film::Tally;
 use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, words};
 
@@ -22,18 +23,25 @@ pub fn judge(tallies: &mut [Quad], width: usize, target: f32) -> u32 {
     };
     let height = tallies.len() / width;
     let near = |at: usize, side: usize| at.saturating_sub(RADIUS)..side.min(at + RADIUS + 1);
-    let own: Vec<f32> = tallies.iter().map(|quad| tally(quad).squared_noise().get()).collect();
-    let across = |row: &[f32], x: usize| {
-        row[near(x, width)].iter().sum::<f32>() / near(x, width).len() as f32
+    // Each is the noise and a count of 1. The noise of a stopped pixel never falls, so it is left out.
+    let own = |tally: Tally<Scalar>| {
+        if tally.is_stopped.get() {
+            Vec2::ZERO
+        } else {
+            Vec2::new(tally.squared_noise().get(), 1.0)
+        }
     };
-    let rows: Vec<f32> =
-        own.chunks(width).flat_map(|row| (0..width).map(move |x| across(row, x))).collect();
+    let own: Vec<Vec2> = tallies.iter().map(|quad| own(tally(quad))).collect();
+    let rows: Vec<Vec2> = own
+        .chunks(width)
+        .flat_map(|row| (0..width).map(move |x| row[near(x, width)].iter().sum()))
+        .collect();
     let mut going = 0;
     for (y, row) in tallies.chunks_mut(width).enumerate() {
         for (x, quad) in row.iter_mut().enumerate() {
-            let around = near(y, height).map(|y| rows[y * width + x]).sum::<f32>()
-                / near(y, height).len() as f32;
-            let is_stopped = tally(quad).is_stopped | Mask::of(around <= target * target);
+            let around: Vec2 = near(y, height).map(|y| rows[y * width + x]).sum();
+            let is_stopped =
+                tally(quad).is_stopped | Mask::of(around.x <= target * target * around.y);
             *quad = words(Tally { is_stopped, ..tally(quad) });
             going += u32::from(!is_stopped.get());
         }

@@ -19,6 +19,8 @@ pub struct Pace {
     typical: f64,
     /// Over the last slice.
     recent: f64,
+    /// Whether the scene or the settings have changed since the last step.
+    pub is_in_doubt: bool,
 }
 
 fn seconds_each(paths: u64, took: Duration) -> f64 {
@@ -27,7 +29,7 @@ fn seconds_each(paths: u64, took: Duration) -> f64 {
 
 impl Pace {
     pub fn new(paths_per_second: f64) -> Self {
-        Self { typical: 1.0 / paths_per_second, recent: 0.0 }
+        Self { typical: 1.0 / paths_per_second, recent: 0.0, is_in_doubt: false }
     }
 
     pub fn observe_slice(&mut self, paths: u64, took: Duration) {
@@ -35,7 +37,7 @@ impl Pace {
     }
 
     pub fn observe_step(&mut self, paths: u64, took: Duration) {
-        *self = Self { typical: seconds_each(paths, took), recent: 0.0 };
+        *self = Self { typical: seconds_each(paths, took), recent: 0.0, is_in_doubt: false };
     }
 
     /// The logarithm of the largest step, of at most `wanted` samples, that fits in `time`.
@@ -49,6 +51,7 @@ impl Pace {
         let fitting = |time: Duration| {
             (time.min(LONGEST_SLICE).as_secs_f64() / self.typical.max(self.recent)) as u64
         };
+        let time = if self.is_in_doubt { time / 4 } else { time };
         // Parts of a picture differ in cost, so half the time is kept to make up for that.
         if remaining <= fitting(time) { remaining } else { fitting(time / 2) }
     }
@@ -101,6 +104,8 @@ mod tests {
         assert_eq!(pace.slice(1 << 30, Duration::MAX), 62_914);
         pace.observe_slice(1 << 18, millis(1000));
         assert_eq!(pace.slice(10_000, millis(16)), 2097);
+        pace.is_in_doubt = true;
+        assert_eq!(pace.slice(10_000, millis(16)), 524);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, Value};
 use raywright_scene::{Handle, Material, Node};
 
 use crate::backend::Pass;
+use crate::commit::Committed;
 use crate::engine::Shared;
 use crate::error::check_range;
 use crate::{Error, RenderSettings, view};
@@ -54,6 +55,7 @@ pub fn many<T>(
     pixels: std::ops::Range<u32>,
     keep: impl Fn(Option<Pick>) -> T,
 ) -> Result<Vec<T>, Error> {
+    shared.wait_for_shaders(Committed::features)?;
     let scene = shared.committed();
     let mut view = view::resolve(&scene, settings, (settings.width, settings.height))?;
     view.is_probe = Mask::all();

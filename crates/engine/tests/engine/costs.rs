@@ -105,6 +105,12 @@ const CASES: &[Case] = &[
     ),
     ("colour", |t| t.batch().colors_mut(7..8).unwrap()[0] = Vec3::X, 16, [0; 3]),
     (
+        "many colours",
+        |t| (0..5000).for_each(|i| t.batch().colors_mut(i..=i).unwrap()[0] = Vec3::Y),
+        5000 * 64,
+        [0; 3],
+    ),
+    (
         "nudge",
         |t| t.batch().transforms_mut(7..8).unwrap()[0].translation.y += 0.01,
         8192,
@@ -120,6 +126,18 @@ const CASES: &[Case] = &[
         |t| _ = place(&mut t.scene, shapes::sphere(1), Material::default()),
         16_384,
         [1, 1, 0],
+    ),
+    (
+        "flat faces",
+        |t| {
+            t.scene
+                .get_mut(t.scene.get(t.still).unwrap().object.as_ref().unwrap().mesh)
+                .unwrap()
+                .set_face_materials(0, &[0])
+                .unwrap()
+        },
+        16,
+        [0; 3],
     ),
     (
         "other material",

@@ -200,3 +200,23 @@ fn patterns_and_candidates_change_the_noise_and_not_the_mean() {
         assert!(3.0 * error(independent.with_light_candidates(8)) < error(independent));
     }
 }
+
+#[test]
+fn a_noise_target_is_reached_beside_pixels_that_stopped_early() {
+    let mut render = Engine::new(cpu(), &demo::cornell()).unwrap().render(sharp(32, 32)).unwrap();
+    assert_eq!(render.converge(Goal::from(20_000).with_noise(0.2)), Ok(Stop::Noise));
+}
+
+#[test]
+fn renders_run_from_the_callers_own_thread_pool() {
+    use rayon::prelude::*;
+    let mut scene = stage(1.0);
+    let node = place(&mut scene, card(), Material::default());
+    let mut engine = Engine::new(cpu(), &scene).unwrap();
+    let mut renders = [4, 4, 4, 128].map(|side| engine.render(sharp(side, side)).unwrap());
+    for _ in 0..20 {
+        scene.get_mut(node).unwrap().transform.translation.x += 0.01;
+        engine.update(&scene).unwrap();
+        assert!(renders.par_iter_mut().all(|render| render.converge(2) == Ok(Stop::Samples)));
+    }
+}

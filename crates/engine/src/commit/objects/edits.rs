@@ -29,7 +29,7 @@ impl Objects {
             }
         }
         for change in &edits.meshes {
-            self.follow_mesh(change);
+            self.follow_mesh(site, change);
         }
         for &material in &edits.materials.coverage {
             self.looks.material_changed(material);
@@ -37,9 +37,10 @@ impl Objects {
                 .into_iter()
                 .for_each(|node| self.retag(node));
         }
-        for &material in &edits.materials.emission {
+        for &(material, is_switched) in &edits.materials.emission {
+            let task = if is_switched { Task::Relight } else { Task::Remeasure };
             self.tasks
-                .extend(self.looks.nodes_with_material(material).map(|node| (node, Task::Relight)));
+                .extend(self.looks.nodes_with_material(material).map(|node| (node, task.clone())));
         }
         changed
     }
@@ -96,7 +97,7 @@ impl Objects {
         resized || self.tasks.len() > before
     }
 
-    fn follow_mesh(&mut self, change: &meshes::Change) {
+    fn follow_mesh(&mut self, site: &Site<'_>, change: &meshes::Change) {
         if change.repacked {
             self.looks.mesh_changed(change.mesh);
         }
@@ -107,9 +108,19 @@ impl Objects {
             if change.moved && (self.evict(node) || change.resized) {
                 self.tasks.push((node, Task::Bound));
             }
-            self.retag(node);
-            if change.repainted || change.resized || self.placements[node].is_lit {
+            if self
+                .looks
+                .get(self.placements[node].look)
+                .materials
+                .iter()
+                .any(|&own| site.materials.is_cutout(own))
+            {
+                self.retag(node);
+            }
+            if change.repainted || change.repacked {
                 self.tasks.push((node, Task::Relight));
+            } else if self.placements[node].is_lit {
+                self.tasks.push((node, Task::Remeasure));
             }
         }
     }
@@ -157,6 +168,7 @@ impl Objects {
             .for_each(|(batch, _)| self.by_batch.remove(batch.index(), node));
         self.looks.release(&mut site.shop.heap, placement.look, node);
         self.placed -= 1;
+        self.is_reshaped = true;
     }
 
     fn resize(&mut self, site: &mut Site<'_>, node: usize, count: usize) {

@@ -49,6 +49,8 @@ pub struct Objects {
     top: Top,
     /// The triangles of the objects that have left the flat tree, or come since it was built.
     loosened: usize,
+    /// Whether anything has moved, come or gone since this was last cleared.
+    pub is_reshaped: bool,
     /// What this commit has yet to do, by node.
     tasks: Vec<(usize, Task)>,
     /// The instances that this commit has taken away.
@@ -80,8 +82,10 @@ enum Task {
     Paint(Range<usize>),
     /// Find all their boxes.
     Bound,
-    /// Measure all their lights.
+    /// Find which of their triangles emit, and measure those.
     Relight,
+    /// Measure those that are known to.
+    Remeasure,
 }
 
 const ALL: Range<usize> = 0..usize::MAX;
@@ -116,6 +120,7 @@ impl Objects {
             flat: None,
             top: Top::new(format),
             loosened: 0,
+            is_reshaped: false,
             tasks: Vec::new(),
             gone: Vec::new(),
         }

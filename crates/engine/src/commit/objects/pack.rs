@@ -85,6 +85,7 @@ struct Job {
     paint: Vec<Range<usize>>,
     bound: bool,
     relight: bool,
+    remeasure: bool,
 }
 
 impl Objects {
@@ -109,6 +110,8 @@ impl Objects {
 
     pub(super) fn finish(&mut self, site: &mut Site<'_>) {
         let jobs = self.take_jobs();
+        self.is_reshaped |=
+            !self.gone.is_empty() || jobs.iter().any(|job| job.bound || !job.place.is_empty());
         let is_instanced = |job: &&Job| {
             self.placements[job.node].member.is_none() && (job.bound || !job.place.is_empty())
         };
@@ -148,6 +151,7 @@ impl Objects {
                     Task::Paint(range) => job.paint.push(range.start..range.end.min(count)),
                     Task::Bound => job.bound = true,
                     Task::Relight => job.relight = true,
+                    Task::Remeasure => job.remeasure = true,
                 }
             }
             Job { place: merged(job.place), paint: merged(job.paint), ..job }
@@ -232,12 +236,18 @@ impl Objects {
             .filter(|_| emits)
             .map_or(0, |mesh| mesh.triangles().len());
         let all = 0..placement.count;
-        for index in if job.relight { std::slice::from_ref(&all) } else { &job.place }
-            .iter()
-            .cloned()
-            .flatten()
+        for index in
+            if job.relight || job.remeasure { std::slice::from_ref(&all) } else { &job.place }
+                .iter()
+                .cloned()
+                .flatten()
         {
-            site.lighting.relight(site.shop, placement.records.address(index as u32), triangles);
+            site.lighting.relight(
+                site.shop,
+                placement.records.address(index as u32),
+                triangles,
+                job.relight,
+            );
         }
         placement.is_lit = emits;
     }
