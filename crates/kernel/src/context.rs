@@ -4,7 +4,8 @@ use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value};
 
 use crate::camera::Camera;
 use crate::light::Lights;
-use crate::math::Rgb;
+use crate::light::background::Background;
+use crate::medium::Fog;
 
 /// Facts about a whole scene, or a whole render, that let a shader leave code out.
 ///
@@ -17,18 +18,34 @@ pub struct Features {
     pub cutouts: bool,
     /// Some material is see-through.
     pub transmission: bool,
+    /// Some material has [layers](crate::material::Layers).
+    pub layers: bool,
+    /// Some medium scatters light. It needs `transmission` too.
+    pub media: bool,
     /// The render draws independent random numbers, and no Sobol points.
     pub independent: bool,
 }
 
 impl Features {
     /// Every feature of a scene.
-    pub const ALL: Self =
-        Self { textures: true, cutouts: true, transmission: true, independent: false };
+    pub const ALL: Self = Self {
+        textures: true,
+        cutouts: true,
+        transmission: true,
+        layers: true,
+        media: true,
+        independent: false,
+    };
 
     /// Each of a scene's features, to set or to read.
-    pub fn of_scene(&mut self) -> [&mut bool; 3] {
-        [&mut self.textures, &mut self.cutouts, &mut self.transmission]
+    pub fn of_scene(&mut self) -> [&mut bool; 5] {
+        [
+            &mut self.textures,
+            &mut self.cutouts,
+            &mut self.transmission,
+            &mut self.layers,
+            &mut self.media,
+        ]
     }
 }
 
@@ -41,10 +58,10 @@ pub struct World<L: Lanes> {
     pub albedo_tables: Uint<L>,
     /// The length of render space's unit, in scene units.
     pub unit: Float<L>,
-    /// What the camera sees in place of the environment, if `has_background`.
-    pub background: Rgb<L>,
-    /// See `background`.
-    pub has_background: Mask<L>,
+    /// What the camera sees where there is no object.
+    pub background: Background<L>,
+    /// The medium outside all solids.
+    pub fog: Fog<L>,
 }
 
 /// The paths that are in flight together: a power of two of samples for each of a run of pixels.

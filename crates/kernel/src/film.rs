@@ -8,7 +8,34 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 use crate::context::Uniforms;
 use crate::math::{Rgb, TINY};
 
-/// The mean of a pixel's samples.
+/// What a sample has gathered, or gains at one step.
+#[derive(Clone, Copy, Value)]
+pub struct Gain<L: Lanes> {
+    /// Radiance.
+    pub light: Rgb<L>,
+    /// The share of a transparent background that shows.
+    pub clear: Float<L>,
+}
+
+#[kernel]
+impl<L: Lanes> Gain<L> {
+    /// Just light.
+    pub fn of(light: Rgb<L>) -> Self {
+        Self { light, clear: Float::of(0.0) }
+    }
+
+    /// Whether it is not zero.
+    pub fn counts(&self) -> Mask<L> {
+        self.light.max_element().max(self.clear).gt(0.0)
+    }
+
+    /// The sum.
+    pub fn plus(self, other: Self) -> Self {
+        Self { light: self.light + other.light, clear: self.clear + other.clear }
+    }
+}
+
+/// The mean of a pixel's samples, with alpha multiplied in.
 #[derive(Clone, Copy, Value)]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct Pixel<L: Lanes> {
@@ -57,18 +84,21 @@ pub fn accumulate<L: Lanes>(
     uniforms: &Uniforms<L>,
     active: Mask<L>,
     before: (Pixel<L>, Tally<L>),
-    sample: impl Fn(Mask<L>, Uint<L>) -> Rgb<L>,
+    sample: impl Fn(Mask<L>, Uint<L>) -> Gain<L>,
 ) -> (Pixel<L>, Tally<L>) {
     let batch = uniforms.batch;
     let fold = |active, (number, pixel, tally): (Uint<L>, Pixel<L>, Tally<L>)| {
-        let light = sample(active, number);
+        let Gain { light, clear } = sample(active, number);
         let light = (light.x.is_finite() & light.y.is_finite() & light.z.is_finite()).keep(light);
         let peak = light.max_element();
         let light = peak
             .gt(uniforms.view.clamp)
             .select(light * (uniforms.view.clamp / peak.max(TINY)), light);
         let weight = 1.0 / (batch.held + number + 1).to_float();
-        let pixel = Pixel { radiance: pixel.radiance.lerp(light, weight), alpha: Float::of(1.0) };
+        let pixel = Pixel {
+            radiance: pixel.radiance.lerp(light, weight),
+            alpha: pixel.alpha.lerp((1.0 - clear).clamp(0.0, 1.0), weight),
+        };
         ((number + 1, pixel, tally.with(light.mean())), ((number + 1) >> batch.samples_log2).eq(0))
     };
     let (pixel, tally) = batch.held.ne(0).keep(before);

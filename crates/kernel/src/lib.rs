@@ -16,5 +16,6 @@ pub mod geometry;
 pub mod light;
 pub mod material;
 pub mod math;
+pub mod medium;
 pub mod path;
 pub mod sampling;

@@ -116,7 +116,7 @@ pub fn words<T: Value<Scalar>, const N: usize>(value: T) -> [u32; N] {
 #[kernel]
 pub fn broadcast<L: Lanes, Wide: Value<L>, T: Value<Scalar>>(value: T) -> Wide {
     const { assert!(T::WORDS == Wide::WORDS) };
-    let mut words = words::<T, 64>(value).into_iter();
+    let mut words = words::<T, 128>(value).into_iter();
     let mut next = || Uint::of(words.next().unwrap_or(0));
     Wide::from_words(&mut next)
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use raywright_scene::{
-    Batch, Handle, Material, Mesh, Node, Object, Place, Placed, Scene, SceneError, Texels, Texture,
+    Background, Batch, Handle, Material, Mesh, Node, Object, Place, Placed, Scene, SceneError,
+    Texels, Texture,
 };
 
 use super::Committed;
@@ -34,6 +35,15 @@ pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result
                 .using(handle)
                 .filter_map(|user| Some((user, scene.get(user).ok()?)));
             users.try_for_each(|(handle, user)| material(scene, handle, user))?;
+            let is_unedited = |&node: &Handle<Node>| affected.iter().all(|place| place.0 != node);
+            for (handle, node) in state
+                .lamps
+                .using(handle)
+                .filter(is_unedited)
+                .filter_map(|node| Some((node, scene.get(node).ok()?)))
+            {
+                light(scene, node).map_err(at("node", &node.name, handle.index()))?;
+            }
         }
     }
     for (handle, edited) in scene.edited_since::<Material>(since) {
@@ -58,6 +68,13 @@ pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result
         growth += scene.environment().map_or(0, |environment| environment.texels().len() as u64);
     }
 
+    let picture = || match scene.surroundings().background {
+        Background::Picture(texture) => scene.get(texture).map(drop),
+        _ => Ok(()),
+    };
+    let surroundings = scene.surroundings().validate().and_then(|()| picture());
+    surroundings.map_err(|cause| Error::Scene { place: "the surroundings".into(), cause })?;
+
     let mut seen = HashSet::new();
     if !suspects.is_empty() {
         seen.extend(affected.iter().map(|(handle, _)| handle.index()));
@@ -67,7 +84,11 @@ pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result
     let unmoved = suspects.filter_map(|handle| Some((handle, scene.get(handle).ok()?)));
     let visible = affected.iter().filter_map(|(_, placed)| placed.as_ref());
     for placed in visible.clone() {
-        camera(placed).map_err(at("node", &placed.node.name, placed.handle.index()))?;
+        camera(placed).and_then(|()| light(scene, placed.node)).map_err(at(
+            "node",
+            &placed.node.name,
+            placed.handle.index(),
+        ))?;
     }
     for (handle, node) in visible.map(|placed| (placed.handle, placed.node)).chain(unmoved) {
         let Node { name, object: Some(own), .. } = node else { continue };
@@ -93,6 +114,11 @@ fn material(scene: &Scene, handle: Handle<Material>, material: &Material) -> Res
         &material.name,
         handle.index(),
     ))
+}
+
+fn light(scene: &Scene, node: &Node) -> Result<(), SceneError> {
+    let Some(light) = node.light else { return Ok(()) };
+    light.texture.map_or(Ok(()), |texture| scene.get(texture).map(drop)).and(light.validate())
 }
 
 fn camera(Placed { node, world_from_node, .. }: &Placed<'_>) -> Result<(), SceneError> {

@@ -4,13 +4,17 @@
 //! scene, except to [lay it out](objects) anew.
 
 mod check;
+mod grove;
 mod hierarchy;
+mod lamps;
 mod lights;
 mod materials;
 mod meshes;
 mod mipmaps;
 mod objects;
+mod recipe;
 mod records;
+mod sky;
 mod space;
 mod textures;
 mod vertices;
@@ -18,19 +22,20 @@ mod vertices;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, Vec3};
+use glam::DAffine3;
 use rayon::ThreadPool;
 use raywright_kernel::bsdf::albedo;
 use raywright_kernel::context::{Features, World};
-use raywright_kernel::math::Rgb;
-use raywright_lanes::{Float, Mask, Scalar, Uint};
-use raywright_scene::{Background, Camera, Handle, Node, Place, Revision, Scene};
+use raywright_lanes::{Float, Scalar, Uint};
+use raywright_scene::{Camera, Handle, Node, Place, Revision, Scene};
 
 use self::hierarchy::Hierarchy;
+use self::lamps::{Lamps, Room};
 use self::lights::Lighting;
 use self::materials::Materials;
 use self::meshes::Meshes;
 use self::objects::{Edits, Identity, Objects, Site};
+use self::sky::Sky;
 pub use self::space::{Bounds, Space};
 use self::textures::Textures;
 use crate::accel::{Format, Roots};
@@ -46,7 +51,8 @@ pub struct Committed {
     revision: Option<Revision>,
     albedo_tables: u32,
     filter_tables: [u32; PixelFilter::ALL.len()],
-    background: Option<Vec3>,
+    sky: Sky,
+    lamps: Lamps,
     hierarchy: Hierarchy,
     textures: Textures,
     materials: Materials,
@@ -66,7 +72,8 @@ impl Committed {
             shop: Workshop { heap, format, quality, work: TreeWork::default(), threads },
             commits: 0,
             revision: None,
-            background: None,
+            sky: Sky::default(),
+            lamps: Lamps::default(),
             hierarchy: Hierarchy::default(),
             textures: Textures::default(),
             materials: Materials::default(),
@@ -99,7 +106,18 @@ impl Committed {
         let affected = self.hierarchy.resolve(scene, since)?;
         check::edits(self, scene, &affected)?;
 
-        let Self { shop, hierarchy, textures, materials, meshes, objects, lighting, .. } = self;
+        let Self {
+            shop,
+            hierarchy,
+            textures,
+            materials,
+            meshes,
+            objects,
+            lighting,
+            sky,
+            lamps,
+            ..
+        } = self;
         let mut changed = textures.update(shop, scene, since);
         if rebuild {
             shop.quality = quality;
@@ -120,23 +138,22 @@ impl Committed {
             meshes: meshes.update(shop, scene, since),
             rebuild,
         };
-        drop(affected);
-        if scene.environment_edited_since(since) {
-            lighting.update_environment(&mut shop.heap, scene.environment());
-            changed = true;
-        }
+        changed |= sky.update(&mut shop.heap, scene, since, textures) | edits.materials.any;
         let mut site = Site { scene, since, shop, hierarchy, materials, meshes, lighting };
-        if objects.update(&mut site, &edits) || !edits.meshes.is_empty() {
-            (changed, self.bounds) = (true, OnceLock::new());
+        changed |= objects.update(&mut site, &edits) || !edits.meshes.is_empty();
+        if std::mem::take(&mut objects.is_reshaped) {
+            self.bounds = OnceLock::new();
         }
-        let background = match scene.surroundings().background {
-            Background::Color(color) => {
-                Some(color.map(|value| if value.is_finite() { value.max(0.0) } else { 0.0 }))
-            }
-            _ => None,
+        let afresh = std::mem::take(&mut lighting.was_cleared);
+        let mut room = Room {
+            heap: &mut shop.heap,
+            near: &mut lighting.near,
+            textures,
+            space: objects.space(),
         };
-        changed |= edits.materials.any
-            | (std::mem::replace(&mut self.background, background) != background);
+        changed |= lamps.update(&mut room, &affected, afresh);
+        lighting.near.settle(shop);
+        lamps.suns.settle(shop);
         self.revision = Some(scene.revision());
         self.commits += u64::from(changed);
         Ok(changed)
@@ -164,16 +181,22 @@ impl Committed {
 
     pub fn world(&self) -> World<Scalar> {
         World {
-            lights: self.lighting.lights(),
+            lights: self.sky.lights(&self.lighting.near, &self.lamps.suns),
             albedo_tables: Uint::of(self.albedo_tables),
             unit: Float::of(self.space().unit as f32),
-            background: Rgb::of(self.background.unwrap_or_default()),
-            has_background: Mask::of(self.background.is_some()),
+            background: self.sky.background(self.space()),
+            fog: self.sky.fog(self.space()),
         }
     }
 
     pub fn features(&self) -> Features {
-        self.materials.features()
+        let (own, has_fog) = (self.materials.features(), self.sky.surroundings.fog.is_some());
+        Features {
+            textures: own.textures || self.lamps.has_textures() || self.sky.has_picture(),
+            transmission: own.transmission || has_fog,
+            media: own.media || has_fog,
+            ..own
+        }
     }
 
     pub fn roots(&self) -> Roots {

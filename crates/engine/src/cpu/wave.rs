@@ -2,9 +2,9 @@
 
 use glam::Vec4;
 use raywright_kernel::context::{Features, Store, Uniforms};
-use raywright_kernel::film::{self, Pixel, Tally};
+use raywright_kernel::film::{self, Gain, Pixel, Tally};
 use raywright_kernel::geometry::{Hit, Ray};
-use raywright_kernel::math::Rgb;
+use raywright_kernel::medium::Nest;
 use raywright_kernel::path::{self, Path, Shadow};
 use raywright_lanes::{
     Float, Host, Job, Mask, Memory, Quad, Scalar, Uint, Value, broadcast, kernel,
@@ -21,12 +21,18 @@ pub const WAVE: usize = 1024;
 
 const PATH: usize = Path::<Scalar>::WORDS;
 
+const PATHS: usize = 0;
+const LANDED: usize = 1;
+const ESCAPED: usize = 2;
+
 /// One thread's buffers.
 pub struct Workspace {
     paths: Queue<PATH>,
     landed: Queue<{ PATH + Hit::<Scalar>::WORDS }>,
     escaped: Queue<PATH>,
     shadows: Queue<{ Shadow::<Scalar>::WORDS }>,
+    /// The nests of the paths in `paths`, `landed` and `escaped`, in scenes that have solids.
+    nests: [Queue<{ Nest::<Scalar>::WORDS }>; 3],
     samples: Samples,
     flight: Box<Flight>,
 }
@@ -38,6 +44,7 @@ impl Workspace {
             landed: Queue::new(),
             escaped: Queue::new(),
             shadows: Queue::new(),
+            nests: [(); 3].map(|()| Queue::new()),
             samples: Samples(vec![Vec4::ZERO; WAVE]),
             flight: Box::new(Flight::new()),
         }
@@ -49,13 +56,14 @@ struct Samples(Vec<Vec4>);
 
 #[kernel]
 impl Samples {
-    fn add<L: Host>(&mut self, active: Mask<L>, slot: Uint<L>, light: Rgb<L>) {
+    fn add<L: Host>(&mut self, active: Mask<L>, slot: Uint<L>, Gain { light, clear }: Gain<L>) {
         let slots = L::to_array(slot);
         let channel = |value: Float<L>| L::to_array(value.to_bits());
-        let (red, green, blue) = (channel(light.x), channel(light.y), channel(light.z));
+        let (red, green, blue, clear) =
+            (channel(light.x), channel(light.y), channel(light.z), channel(clear));
         for lane in lanes_of(L::bits(active)) {
             self.0[slots[lane] as usize] +=
-                Vec4::from([red[lane], green[lane], blue[lane], 0].map(f32::from_bits));
+                Vec4::from([red[lane], green[lane], blue[lane], clear[lane]].map(f32::from_bits));
         }
     }
 }
@@ -107,6 +115,7 @@ impl Job for Wave<'_, '_> {
             }
             if L::bits(active) != 0 {
                 workspace.paths.push(active, path::generate(store, &uniforms, active, slot));
+                workspace.push_nest(features, PATHS, active, Nest::zero());
             }
         }
         workspace.extend::<L>(&target);
@@ -136,7 +145,31 @@ impl Job for Wave<'_, '_> {
     }
 }
 
+#[kernel]
 impl Workspace {
+    fn nest<L: Host>(&self, features: Features, queue: usize, start: usize) -> Nest<L> {
+        if features.transmission { self.nests[queue].get(start).1 } else { Nest::zero() }
+    }
+
+    fn push_nest<L: Host>(
+        &mut self,
+        features: Features,
+        queue: usize,
+        keep: Mask<L>,
+        nest: Nest<L>,
+    ) {
+        if features.transmission {
+            self.nests[queue].push(keep, nest);
+        }
+    }
+
+    fn clear_arrivals(&mut self) {
+        self.escaped.clear();
+        self.landed.clear();
+        self.nests[LANDED].clear();
+        self.nests[ESCAPED].clear();
+    }
+
     /// Traces `paths`, and sorts them into `landed` and `escaped`.
     #[kernel(call)]
     fn extend<L: Host>(&mut self, target: &Target<'_>) {
@@ -145,11 +178,17 @@ impl Workspace {
             for start in (0..count).step_by(L::WIDTH) {
                 let (active, path) = self.paths.get::<L, Path<L>>(first + start);
                 let hit = self.flight.hits::<L>(start);
-                self.landed.push(active & hit.instance.ne(0), (path, hit));
-                self.escaped.push(active & hit.instance.eq(0), path);
+                // In a medium, a ray that hits nothing may scatter all the same.
+                let lands = hit.instance.ne(0) | Mask::of(target.features.media);
+                self.landed.push(active & lands, (path, hit));
+                self.escaped.push(active & !lands, path);
+                let nest = self.nest(target.features, PATHS, first + start);
+                self.push_nest(target.features, LANDED, active & lands, nest);
+                self.push_nest(target.features, ESCAPED, active & !lands, nest);
             }
         }
         self.paths.clear();
+        self.nests[PATHS].clear();
     }
 
     /// Empties `escaped` and `landed` into `hits`, by slot.
@@ -160,8 +199,7 @@ impl Workspace {
             let (slots, quads) = (L::to_array(path.ray.slot), lanewise::quads(hit));
             lanes_of(L::bits(active)).for_each(|lane| hits[slots[lane] as usize] = quads[lane]);
         }
-        self.escaped.clear();
-        self.landed.clear();
+        self.clear_arrivals();
     }
 
     /// Empties `escaped` and `landed` into the samples, `shadows` and `paths`.
@@ -169,22 +207,32 @@ impl Workspace {
     fn shade<L: Host>(&mut self, store: Store<'_, L>, uniforms: &Uniforms<L>, depth: u32) {
         for start in (0..self.escaped.len()).step_by(L::WIDTH) {
             let (active, path) = self.escaped.get::<L, Path<L>>(start);
-            let light = path::escape(store, uniforms, active, &path);
-            self.samples.add(active & light.max_element().gt(0.0), path.ray.slot, light);
+            let gain = path::escape(
+                store,
+                uniforms,
+                active,
+                (&path, self.nest(store.features, ESCAPED, start)),
+            );
+            self.samples.add(active & gain.counts(), path.ray.slot, gain);
         }
         for start in (0..self.landed.len()).step_by(L::WIDTH) {
             let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
-            let shaded = path::shade(store, uniforms, active, Uint::of(depth), &path, hit);
-            self.samples.add(
-                active & shaded.emitted.max_element().gt(0.0),
-                path.ray.slot,
-                shaded.emitted,
+            let state = (&path, self.nest(store.features, LANDED, start));
+            let shaded = path::shade(
+                store,
+                uniforms,
+                active,
+                Uint::of(depth),
+                state,
+                hit,
+                store.features.media,
             );
+            self.samples.add(active & shaded.gain.counts(), path.ray.slot, shaded.gain);
             self.shadows.push(active & shaded.casts_shadow(), shaded.shadow);
             self.paths.push(active & shaded.goes_on(), shaded.next);
+            self.push_nest(store.features, PATHS, active & shaded.goes_on(), shaded.nest);
         }
-        self.escaped.clear();
-        self.landed.clear();
+        self.clear_arrivals();
     }
 
     /// Traces `shadows`, and adds the light of those that nothing blocks.
@@ -195,7 +243,7 @@ impl Workspace {
             for start in (0..count).step_by(L::WIDTH) {
                 let (active, Shadow { ray: Ray { slot, .. }, radiance }) =
                     self.shadows.get::<L, _>(first + start);
-                self.samples.add(active & self.flight.missed::<L>(start), slot, radiance);
+                self.samples.add(active & self.flight.missed::<L>(start), slot, Gain::of(radiance));
             }
         }
         self.shadows.clear();

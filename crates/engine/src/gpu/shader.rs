@@ -3,12 +3,13 @@
 use std::fmt::{Display, Write};
 
 use raywright_kernel::context::{Features, Store, Uniforms};
-use raywright_kernel::film::{self, Tally};
+use raywright_kernel::film::{self, Gain, Tally};
 use raywright_kernel::geometry::instance::Instance;
 use raywright_kernel::geometry::intersect::{CUTOUT, Slopes, cross_triangle, roll};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
-use raywright_kernel::math::{Rgb, Vec3};
+use raywright_kernel::math::Vec3;
+use raywright_kernel::medium::Nest;
 use raywright_kernel::path::{self, Path, Shadow};
 use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
 
@@ -21,14 +22,16 @@ pub const GROUP: u32 = 64;
 
 /// The first column of each part of the work buffer. A column is a quad for each slot of the wave.
 mod column {
-    use super::{Hit, Path, R, Rgb, Shadow, Value};
+    use super::{Gain, Hit, Nest, Path, R, Shadow, Value};
 
     pub const SAMPLES: u32 = 0;
-    pub const HITS: u32 = SAMPLES + Rgb::<R>::QUADS;
+    pub const HITS: u32 = SAMPLES + Gain::<R>::QUADS;
     pub const SHADOWS: u32 = HITS + Hit::<R>::QUADS;
     /// Two queues, which swap roles at each depth.
     pub const PATHS: u32 = SHADOWS + Shadow::<R>::QUADS;
-    pub const END: u32 = PATHS + 2 * Path::<R>::QUADS;
+    /// One beside each of those.
+    pub const NESTS: u32 = PATHS + 2 * Path::<R>::QUADS;
+    pub const END: u32 = NESTS + 2 * Nest::<R>::QUADS;
 }
 
 /// The quads of work buffer that each path of a wave needs.
@@ -157,6 +160,10 @@ fn paths_at(depth: &str) -> String {
     format!("{}u + ({depth} & 1u) * {}u", column::PATHS, Path::<R>::QUADS)
 }
 
+fn nests_at(depth: &str) -> String {
+    format!("{}u + ({depth} & 1u) * {}u", column::NESTS, Nest::<R>::QUADS)
+}
+
 fn uniforms() -> Uniforms<R> {
     read(|n| format!("wave.uniforms[{n}]"))
 }
@@ -176,8 +183,8 @@ fn only_if(condition: impl Display, body: impl FnOnce()) {
     R::statement("}");
 }
 
-fn add_to_sample(slot: Uint<R>, light: Rgb<R>) {
-    write(read::<Rgb<R>>(item(column::SAMPLES, slot)) + light, item(column::SAMPLES, slot));
+fn add_to_sample(slot: Uint<R>, gain: Gain<R>) {
+    write(read::<Gain<R>>(item(column::SAMPLES, slot)).plus(gain), item(column::SAMPLES, slot));
 }
 
 fn generate(store: Store<'_, R>) {
@@ -190,27 +197,29 @@ fn generate(store: Store<'_, R>) {
         R::statement("place = push_path(0u);");
     });
     write(path::generate(store, &uniforms, Mask::all(), slot), item(column::PATHS, "place"));
-    write(Rgb::<R>::zero(), item(column::SAMPLES, slot));
+    write(Gain::<R>::zero(), item(column::SAMPLES, slot));
 }
 
 fn shade(store: Store<'_, R>) {
     let (uniforms, all) = (uniforms(), Mask::all());
     let path: Path<R> = read(item(paths_at("depth"), "index"));
     let hit: Hit<R> = read(item(column::HITS, "index"));
-    let gain = |light: Rgb<R>| {
-        only_if(light.max_element().gt(0.0), || add_to_sample(path.ray.slot, light))
-    };
-    only_if(hit.instance.eq(0), || {
-        gain(path::escape(store, &uniforms, all, &path));
-        R::statement("return;");
-    });
-    let shaded = path::shade(store, &uniforms, all, Uint::wgsl("depth"), &path, hit);
-    gain(shaded.emitted);
+    let mut nest = Nest::zero();
+    if store.features.transmission {
+        nest =
+            all.when(Mask::wgsl("depth != 0u"), nest, |_| read(item(nests_at("depth"), "index")));
+    }
+    let shaded = path::shade(store, &uniforms, all, Uint::wgsl("depth"), (&path, nest), hit, true);
+    only_if(shaded.gain.counts(), || add_to_sample(path.ray.slot, shaded.gain));
     only_if(shaded.casts_shadow(), || {
         write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
     });
     only_if(shaded.goes_on(), || {
-        write(shaded.next, item(paths_at("(depth + 1u)"), Uint::<R>::wgsl("push_path(depth + 1u)")))
+        let place = Uint::<R>::wgsl("push_path(depth + 1u)");
+        write(shaded.next, item(paths_at("(depth + 1u)"), place));
+        if store.features.transmission {
+            write(shaded.nest, item(nests_at("(depth + 1u)"), place));
+        }
     });
 }
 
@@ -287,7 +296,7 @@ fn keep_hit() {
 fn deliver() {
     only_if("hit.x == 0u", || {
         let shadow: Shadow<R> = read(item(column::SHADOWS, "index"));
-        add_to_sample(shadow.ray.slot, shadow.radiance);
+        add_to_sample(shadow.ray.slot, Gain::of(shadow.radiance));
     });
 }
 
@@ -304,7 +313,7 @@ mod tests {
 
     #[test]
     fn every_variant_is_valid_wgsl_with_no_optional_capability() {
-        for bits in 0..8 {
+        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 31] {
             let mut features = Features { independent: bits % 3 == 0, ..Features::default() };
             (0..).zip(features.of_scene()).for_each(|(bit, on)| *on = bits >> bit & 1 > 0);
             let variant = Variant { features, pages: 1 + bits % 5, page_quads: 1 << 23, stack: 32 };

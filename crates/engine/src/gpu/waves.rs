@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use raywright_kernel::context::Uniforms;
+use raywright_kernel::path::MAX_FREE_STEPS;
 use raywright_lanes::{Quad, Scalar, Value, pack};
 
 use super::Connection;
@@ -17,6 +18,8 @@ const FEWEST_PATHS: u32 = 1 << 10;
 
 /// The depths in one submission. Before the next, the host looks how many paths are left.
 const DEPTHS_AT_ONCE: u32 = 12;
+
+const MAX_DEPTH: u32 = RenderSettings::MAX_BOUNCES + MAX_FREE_STEPS;
 
 /// What a pass runs with.
 pub struct Job<'a> {
@@ -48,8 +51,7 @@ pub struct Waves {
 
 impl Waves {
     pub fn new(gpu: &Connection) -> Result<Self, Error> {
-        let numbers = (0..=RenderSettings::MAX_BOUNCES)
-            .flat_map(|depth| [[depth; 4]; DEPTH_STRIDE as usize / 16]);
+        let numbers = (0..=MAX_DEPTH).flat_map(|depth| [[depth; 4]; DEPTH_STRIDE as usize / 16]);
         let numbers = Vec::from_iter(numbers);
         let depths = gpu.uniforms(numbers.len() as u32)?;
         gpu.upload(&depths, 0, &numbers);
@@ -62,7 +64,7 @@ impl Waves {
         Ok(Self {
             uniforms: gpu.uniforms(3 + Uniforms::<Scalar>::QUADS)?,
             depths,
-            counts: gpu.storage("the queues", (RenderSettings::MAX_BOUNCES + 2).div_ceil(2))?,
+            counts: gpu.storage("the queues", (MAX_DEPTH + 2).div_ceil(2))?,
             nothing: gpu.storage("the queues", 1)?,
             work: None,
             most_paths: (1 << (gpu.buffer_quads / QUADS_PER_PATH).ilog2()).min(most_paths),
@@ -86,13 +88,14 @@ impl Waves {
             let wave = self.start(job, part, Exposure { offsets, ..film });
             let (mut stages, mut paths, bounces) =
                 (vec![(Stage::Generate, 0)], wave.paths, job.pass.view.bounces.get());
-            for depth in 0..=bounces {
+            let last = bounces + if job.pass.features.transmission { MAX_FREE_STEPS } else { 0 };
+            for depth in 0..=last {
                 stages.extend([(Stage::IntersectClosest, depth), (Stage::Shade, depth)]);
-                if depth == bounces {
+                if depth == last {
                     break;
                 }
                 stages.push((Stage::IntersectShadow, depth));
-                if (depth + 1) % DEPTHS_AT_ONCE == 0 {
+                if (depth + 1) % DEPTHS_AT_ONCE == 0 || depth == bounces {
                     wave.submit(&std::mem::take(&mut stages), paths);
                     paths = self.paths_at(job.gpu, depth + 1)?;
                     if paths == 0 {

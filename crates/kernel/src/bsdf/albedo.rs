@@ -89,7 +89,7 @@ impl<'a, L: Lanes> Albedo<'a, L> {
 pub fn integrate<L: Lanes>(table: Table, coordinates: Vec3<L>, disk: Vec2<L>) -> Float<L> {
     let cosine = coordinates.x.squared().max(1e-4);
     let wo = Vec3::new((1.0 - cosine.squared()).safe_sqrt(), Float::of(0.0), cosine);
-    let ggx = Ggx { alpha: coordinates.y.squared().max(super::SMOOTH_BELOW.powi(2)) };
+    let ggx = Ggx::isotropic(coordinates.y);
     let dense = fresnel::index_from_amplitude(coordinates.z.squared());
     let eta = if matches!(table, Table::Leaving) { 1.0 / dense } else { dense };
     let h = ggx.sample_visible_normal(wo, disk);

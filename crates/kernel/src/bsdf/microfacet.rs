@@ -1,31 +1,47 @@
 //! The GGX distribution of microfacets (Walter et al. 2007), around +Z.
 
-use std::f32::consts::PI;
+use std::f32::consts::FRAC_1_PI;
 
 use raywright_lanes::{Float, Lanes, Value, kernel};
 
 use crate::math::{TINY, Vec2, Vec3};
 
-/// An isotropic GGX surface.
+/// Below this roughness the lobe is under a milliradian wide, and is taken as a perfect mirror.
+pub const SMOOTH_BELOW: f32 = 0.02;
+
+/// A GGX surface.
 #[derive(Clone, Copy, Value)]
 pub struct Ggx<L: Lanes> {
-    /// The square of the roughness.
-    pub alpha: Float<L>,
+    /// The slopes' scale along X and along Y.
+    pub alpha: Vec2<L>,
 }
 
 #[kernel]
 impl<L: Lanes> Ggx<L> {
+    /// The same in all directions.
+    pub fn isotropic(roughness: Float<L>) -> Self {
+        Self { alpha: Vec2::splat(roughness.max(SMOOTH_BELOW).squared()) }
+    }
+
+    /// Rougher along X, by OpenPBR's mapping, which keeps the mean square.
+    pub fn stretched(self, anisotropy: Float<L>) -> Self {
+        let along = self.alpha.x * (2.0 / ((1.0 - anisotropy).squared() + 1.0)).sqrt();
+        Self {
+            alpha: Vec2::new(along, (along * (1.0 - anisotropy)).max(SMOOTH_BELOW * SMOOTH_BELOW)),
+        }
+    }
+
     /// The density of microfacet normals, by their area over the surface's.
     pub fn density(self, h: Vec3<L>) -> Float<L> {
         // From the sideways components, which keep their precision near the pole.
-        let alpha2 = self.alpha.squared();
-        let spread = h.z.squared().mul_add(alpha2, h.x.mul_add(h.x, h.y.squared()));
-        alpha2 / (PI * spread.squared()).max(TINY)
+        let area = self.alpha.x * self.alpha.y;
+        let spread = Vec3::new(h.x * self.alpha.y, h.y * self.alpha.x, h.z * area).length_squared();
+        (area / spread.max(TINY)).squared() * area * FRAC_1_PI
     }
 
     /// `|cos| * (1 + 2 * Lambda)`, with Smith's Lambda: finite even at the horizon.
     pub fn stretch(self, w: Vec3<L>) -> Float<L> {
-        w.x.mul_add(w.x, w.y.squared()).mul_add(self.alpha.squared(), w.z.squared()).sqrt()
+        Vec3::new(w.x * self.alpha.x, w.y * self.alpha.y, w.z).length()
     }
 
     /// The density of the normals visible from `wo`, over their cosine with it.
@@ -44,7 +60,7 @@ impl<L: Lanes> Ggx<L> {
     ///
     /// Spherical caps (Dupuy and Benyoub 2023): Heitz's distribution without building a basis.
     pub fn sample_visible_normal(self, wo: Vec3<L>, disk: Vec2<L>) -> Vec3<L> {
-        let scale = |v: Vec3<L>| Vec3::new(v.x * self.alpha, v.y * self.alpha, v.z).normalize();
+        let scale = |v: Vec3<L>| Vec3::new(v.x * self.alpha.x, v.y * self.alpha.y, v.z).normalize();
         let view = scale(wo);
         let (cap_height, share) = (1.0 + view.z, disk.x.mul_add(disk.x, disk.y.squared()));
         let drop = share * cap_height;

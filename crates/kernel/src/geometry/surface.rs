@@ -21,6 +21,8 @@ pub struct Surface<L: Lanes> {
     pub area: Float<L>,
     /// Rays that start this far along `normal` cannot meet the triangle's plane by rounding.
     pub clearance: Float<L>,
+    /// How far along `normal` the curved surface lies that the vertices' normals stand for.
+    pub bulge: Float<L>,
 }
 
 /// The triangle's own unit normal, area and clearance.
@@ -31,6 +33,8 @@ pub struct Plane<L: Lanes> {
     pub edges: (Vec3<L>, Vec3<L>),
     pub area: Float<L>,
     pub clearance: Float<L>,
+    /// How much the instance stretches lengths across the plane.
+    pub thickening: Float<L>,
 }
 
 /// The size of a triangle, as the ray-triangle test's rounding sees it.
@@ -76,7 +80,13 @@ impl<L: Lanes> Plane<L> {
             instance.linear.map(|axis| axis.abs()).apply(a.abs().max(b.abs()).max(c.abs()));
         let position_error = extent.max_element() + normal.abs().dot(instance.translation.abs());
         let clearance = position_error.mul_add(3.0, test_error) * f32::EPSILON;
-        Self { normal, edges, area: 0.5 * placed.fullness * placed.longest.squared(), clearance }
+        Self {
+            normal,
+            edges,
+            area: 0.5 * placed.fullness * placed.longest.squared(),
+            clearance,
+            thickening,
+        }
     }
 }
 
@@ -91,27 +101,31 @@ impl<L: Lanes> Surface<L> {
     ) -> Self {
         let (instance, vertices) = (&triangle.instance, triangle.vertices(memory, active));
         let corners = each(vertices, |vertex| vertex.position);
-        let Plane { normal, edges, area, clearance } = Plane::new(instance, corners);
-        let shading_normal = active.when(instance.look.flags.has(flags::NORMALS), normal, |_| {
-            let blended = interpolate(each(vertices, |vertex| vertex.normal.unpack()), at);
-            let smooth = instance.carry_normal(blended).normalize_or(normal);
-            // Files do hold normals that disagree with the winding.
-            smooth.dot(normal).lt(0.0).select(-smooth, smooth)
-        });
-        let position = instance.carry_point(interpolate(corners, at));
-        Self { position, normal, shading_normal, edges, area, clearance }
+        let Plane { normal, edges, area, clearance, thickening } = Plane::new(instance, corners);
+        let point = interpolate(corners, at);
+        let flat = (normal, Float::of(0.0));
+        let (shading_normal, bulge) =
+            active.when(instance.look.flags.has(flags::NORMALS), flat, |_| {
+                let [a, b, c] =
+                    each(vertices, |vertex| (vertex.normal.unpack(), vertex.position - point));
+                let smooth =
+                    instance.carry_normal(interpolate([a.0, b.0, c.0], at)).normalize_or(normal);
+                // The mean height of the corners' tangent planes (Hanika 2021).
+                let bulge =
+                    interpolate([a.0.dot(a.1), b.0.dot(b.1), c.0.dot(c.1)], at) * thickening;
+                // Files do hold normals that disagree with the winding.
+                smooth.dot(normal).lt(0.0).select((-smooth, -bulge), (smooth, bulge))
+            });
+        Self {
+            position: instance.carry_point(point),
+            normal,
+            shading_normal,
+            edges,
+            area,
+            clearance,
+            bulge,
+        }
     }
-}
-
-/// The origin for a ray that leaves a point of a plane along `direction`.
-#[kernel]
-pub fn step_off<L: Lanes>(
-    position: Vec3<L>,
-    normal: Vec3<L>,
-    clearance: Float<L>,
-    direction: Vec3<L>,
-) -> Vec3<L> {
-    normal.mul_add(clearance.times_sign_of(normal.dot(direction)), position)
 }
 
 /// Bends `shading_normal` just enough for `wo`'s mirror image to stay above the true surface (Keller

@@ -1,15 +1,20 @@
 //! Choosing a direction towards a light, and the density with which that gives any other.
 
+pub mod background;
 pub mod emitter;
 pub mod environment;
+pub mod lamp;
 pub mod tree;
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use self::emitter::Emitter;
 use self::environment::Environment;
-use self::tree::Receiver;
+use self::lamp::Lamp;
+use self::tree::{Receiver, Root};
 use crate::context::Store;
+use crate::geometry::FAR;
+use crate::material::flags;
 use crate::math::{Rgb, Vec2, Vec3};
 use crate::sampling::warp;
 
@@ -18,10 +23,14 @@ use crate::sampling::warp;
 pub struct Lights<L: Lanes> {
     /// The light from beyond the scene.
     pub environment: Environment<L>,
-    /// The link to the [tree] of emitting triangles, or 0 if there are none.
-    pub tree: Uint<L>,
-    /// The probability of sampling the environment rather than the tree.
+    /// The probability of sampling it.
     pub environment_chance: Float<L>,
+    /// Radiance from all directions, which is only found by chance.
+    pub ambient: Rgb<L>,
+    /// Emitting triangles and lamps.
+    pub near: Root<L>,
+    /// The suns.
+    pub suns: Root<L>,
 }
 
 /// Light that arrives at a point unless something is in the way.
@@ -58,13 +67,39 @@ impl<L: Lanes> Lights<L> {
         let far = active.when(kind.first, LightSample::zero(), |active| {
             self.environment.sample(memory, active, Vec2::new(kind.rest, u.y))
         });
-        let mut sample = active.when(!kind.first & self.tree.ne(0), far, |active| {
-            let pick = tree::pick(memory, active, self.tree, receiver, kind.rest, noise);
+        let which = warp::choose(
+            self.suns.chance / (self.suns.chance + self.near.chance).max(crate::math::TINY),
+            kind.rest,
+        );
+        let (root, position) =
+            which.first.select((self.suns.link, Vec3::zero()), (self.near.link, receiver.position));
+        let mut sample = active.when(!kind.first & root.ne(0), far, |active| {
+            let pick = tree::pick(
+                memory,
+                active,
+                root,
+                Receiver { position, ..receiver },
+                which.rest,
+                noise,
+            );
             active.when(pick.probability.gt(0.0), LightSample::zero(), |active| {
-                let emitter: Emitter<L> = memory.load(active, pick.emitter);
-                let sample =
-                    emitter.sample(store, active, receiver.position, Vec2::new(pick.rest, u.y));
-                LightSample { pdf: sample.pdf * pick.probability, ..sample }
+                let (emitter, u): (Emitter<L>, _) =
+                    (memory.load(active, pick.emitter), Vec2::new(pick.rest, u.y));
+                let sample = active.branch(
+                    emitter.flags.has(flags::LAMP),
+                    |active| {
+                        memory
+                            .load::<Lamp<L>>(active, pick.emitter)
+                            .sample(store, active, position, u)
+                    },
+                    |active| emitter.sample(store, active, position, u),
+                );
+                let distance = which.first.select(Float::of(FAR), sample.distance);
+                LightSample {
+                    distance,
+                    pdf: sample.pdf * pick.probability * which.probability,
+                    ..sample
+                }
             })
         });
         sample.pdf = sample.pdf * kind.probability;

@@ -32,6 +32,18 @@ pub mod wrap {
     pub const MIRROR: u32 = 2;
 }
 
+/// The values of [`Map::channel`] that read R, G and B.
+pub mod reading {
+    /// As weights, of at most 1.
+    pub const WEIGHTS: u32 = 4;
+    /// As they are.
+    pub const LIGHT: u32 = 5;
+    /// As a normal, which replaces its target.
+    pub const NORMAL: u32 = 6;
+    /// As a direction along the surface, which replaces its target.
+    pub const TANGENT: u32 = 7;
+}
+
 /// One mipmap.
 #[derive(Clone, Copy, Value)]
 pub struct Level<L: Lanes> {
@@ -52,13 +64,15 @@ pub struct Map<L: Lanes> {
     pub transform: (Vec2<L>, Vec2<L>, Vec2<L>),
     /// The address of the texture.
     pub texture: Uint<L>,
-    /// The [parameter](super::slot) that it multiplies.
-    pub slot: Uint<L>,
+    /// The first of the words that it multiplies, and their number.
+    pub target: (Uint<L>, Uint<L>),
+    /// What a texel of 0 counts as.
+    pub floor: Float<L>,
     /// Scales the footprint: by the transform, or to 0 where mipmaps must not be used.
     pub footprint_scale: Float<L>,
     /// What lies beyond the edges, across and down.
     pub wrap: (Uint<L>, Uint<L>),
-    /// The channel that a scalar reads, from 0 for R to 3 for A.
+    /// The channel that it reads, from 0 for R to 3 for A, or one of [`reading`].
     pub channel: Uint<L>,
     /// Whether it lies on the second texture coordinates.
     pub second_uv: Mask<L>,
@@ -148,6 +162,8 @@ impl<L: Lanes> Map<L> {
             let texel = |x: Uint<L>| level.texel(memory, active, y * level.width + x);
             texel(left).lerp(texel(right), weight(across))
         };
-        row(top).lerp(row(bottom), weight(down))
+        let Rgba { rgb, alpha } = row(top).lerp(row(bottom), weight(down));
+        let raise = |value: Float<L>| value.mul_add(1.0 - self.floor, self.floor);
+        Rgba { rgb: rgb.map(raise), alpha: raise(alpha) }
     }
 }

@@ -4,10 +4,13 @@
 //! may cast a [`Shadow`]. Whatever light they find is added to the sample's slot, and the
 //! [film](crate::film) takes the finished samples.
 
+mod arrive;
 mod shade;
+mod vertex;
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+pub use self::arrive::escape;
 pub use self::shade::{Shaded, shade};
 use crate::context::{Features, Store, Uniforms};
 use crate::geometry::{FAR, Ray};
@@ -16,6 +19,13 @@ use crate::light::tree::Receiver;
 use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
 use crate::sampling::sobol::{Dimension, Sampler};
 use crate::sampling::{filter, warp};
+
+/// The most steps of a path that do not count as bounces: inside a solid, or through a surface that is
+/// not there.
+pub const MAX_FREE_STEPS: u32 = 1024;
+
+/// Set in a path's state once it carries one wavelength.
+const SPECTRAL: u32 = 1 << 31;
 
 /// A path on its way to the next surface.
 #[derive(Clone, Copy, Value)]
@@ -28,8 +38,8 @@ pub struct Path<L: Lanes> {
     pdf: Float<L>,
     /// The [`Receiver`]'s normal at the ray's origin, at 10 bits a component.
     receiver_normal: Uint<L>,
-    /// The address of the absorbing material that the ray runs through, or 0.
-    medium: Uint<L>,
+    /// The number of its steps that were no bounces, plus [`SPECTRAL`].
+    state: Uint<L>,
     /// The index of refraction here, over that at the camera.
     eta: Float<L>,
     /// The length of the path so far.
@@ -47,6 +57,11 @@ pub struct Shadow<L: Lanes> {
 
 #[kernel]
 impl<L: Lanes> Path<L> {
+    /// Whether the ray is the camera's.
+    fn is_first(&self) -> Mask<L> {
+        self.travelled.eq(0.0)
+    }
+
     /// The share of light found by this ray that is its own, where light sampling has `light_pdf`.
     fn mis_weight(&self, light_pdf: Float<L>) -> Float<L> {
         self.pdf.gt(0.0).select(mis_weight(self.pdf, light_pdf), Float::of(1.0))
@@ -96,21 +111,4 @@ pub fn generate<L: Lanes>(
     );
     let ray = Ray { origin, reach: Float::of(FAR), direction, slot };
     Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
-}
-
-/// The light that a path gains by leaving the scene.
-#[kernel(call)]
-pub fn escape<L: Lanes>(
-    store: Store<'_, L>,
-    uniforms: &Uniforms<L>,
-    active: Mask<L>,
-    path: &Path<L>,
-) -> Rgb<L> {
-    let (world, lights) = (&uniforms.world, &uniforms.world.lights);
-    let sees_background = world.has_background & path.travelled.eq(0.0);
-    let background = sees_background.keep(world.background);
-    active.when(lights.environment.width.ne(0) & !sees_background, background, |active| {
-        let (radiance, pdf) = lights.environment.evaluate(store.memory, active, path.ray.direction);
-        path.throughput * radiance * path.mis_weight(pdf * lights.environment_chance)
-    })
 }

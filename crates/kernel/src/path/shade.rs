@@ -1,35 +1,38 @@
-//! What happens where a path meets a surface: emission, a light sample, and the next ray.
+//! What happens along a ray and at its end: media, emission, a light sample, and the next ray.
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::{Path, Shadow, pack_normal, receiver};
-use crate::bsdf::{Bsdf, Side};
+use super::vertex::{Footing, Vertex};
+use super::{MAX_FREE_STEPS, Path, SPECTRAL, Shadow, arrive, pack_normal, receiver};
+use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
 use crate::context::{Store, Uniforms};
+use crate::film::Gain;
 use crate::geometry::mesh::Triangle;
-use crate::geometry::surface::{Surface, keep_reflection_above, step_off};
+use crate::geometry::surface::{Surface, keep_reflection_above};
 use crate::geometry::{FAR, Hit, Ray};
 use crate::light::emitter::solid_angle_pdf;
-use crate::light::{mis_weight, tree};
-use crate::material::{Material, apply_textures, flags};
-use crate::math::{Mat3, Rgb, TINY, Vec3};
-use crate::sampling::sobol::{Dimension, Sampler, hash, unit_float};
+use crate::light::tree;
+use crate::material::{Material, Point, Textured, flags};
+use crate::math::{Mat3, Rgb, TINY};
+use crate::medium::{Nest, Stretch};
+use crate::sampling::sobol::{Dimension, Sampler};
+use crate::sampling::spectrum;
 
 /// Textures keep detail down to this share of a pixel. The pixel filter does the rest of the
 /// averaging, so mipmaps save memory traffic without visibly blurring the converged picture.
 const TEXTURE_FOOTPRINT: f32 = 0.25;
 
-/// A path whose throughput has fallen below this survives in proportion.
-const ROULETTE_BELOW: f32 = 0.25;
-
 /// What [`shade`] gives. A shadow or a path that carries no light is not to be traced.
 #[derive(Clone, Copy, Value)]
 pub struct Shaded<L: Lanes> {
-    /// The light that the sample gains from the surface itself.
-    pub emitted: Rgb<L>,
+    /// What the sample gains at once.
+    pub gain: Gain<L>,
     /// The light sample.
     pub shadow: Shadow<L>,
     /// The path from here on.
     pub next: Path<L>,
+    /// The solids that it is in. They need keeping only in scenes with transmission.
+    pub nest: Nest<L>,
 }
 
 #[kernel]
@@ -45,199 +48,243 @@ impl<L: Lanes> Shaded<L> {
     }
 }
 
-/// A point at which a path scatters.
-struct Vertex<'a, 'm, L: Lanes> {
-    store: Store<'m, L>,
-    uniforms: &'a Uniforms<L>,
-    /// The path that arrived, with its throughput and length brought up to here.
-    path: Path<L>,
-    surface: Surface<L>,
-    /// The triangle's normal on the side from which the path arrived.
-    facing: Vec3<L>,
-    frame: Mat3<L>,
-    bsdf: Bsdf<L>,
-    sampler: Sampler<L>,
-    receiver_normal: Uint<L>,
-    /// The medium on the far side of the surface.
-    medium_beyond: Uint<L>,
-}
-
-/// Shades `hit`, which `path` reached after `depth` scattering events.
+/// Shades `hit`, which `path` reached in `depth` steps. Only with `takes_misses` may it be a miss, and
+/// scenes with scattering media need that.
 #[kernel(call)]
 pub fn shade<L: Lanes>(
     store: Store<'_, L>,
     uniforms: &Uniforms<L>,
     active: Mask<L>,
     depth: Uint<L>,
-    path: &Path<L>,
+    (path, nest): (&Path<L>, Nest<L>),
     hit: Hit<L>,
+    takes_misses: bool,
 ) -> Shaded<L> {
-    let memory = store.memory;
-    let triangle = Triangle::load(memory, active, hit.instance, hit.triangle);
-    let surface = Surface::new(memory, active, &triangle, hit.barycentric);
-    let material: Material<L> = memory.load(active, triangle.material);
-    let (wo, distance) = (-path.ray.direction, (surface.position - path.ray.origin).length());
-    let cosine = wo.dot(surface.normal);
-    let front = cosine.gt(0.0);
-    let travelled = (path.travelled + distance).max(TINY);
-    let throughput =
-        path.throughput * transmittance(store, uniforms, active, path.medium, distance);
-    let width = uniforms.view.camera.pixel_width(travelled) * TEXTURE_FOOTPRINT;
-    let textured =
-        apply_textures(store, active, (&triangle, &surface), &material, hit.barycentric, width);
+    let (memory, features, ray) = (store.memory, store.features, &path.ray);
+    let is_hit = if takes_misses { hit.instance.ne(0) } else { Mask::all() };
+    let triangle = Triangle::load(memory, active & is_hit, hit.instance, hit.triangle);
+    let surface = Surface::new(memory, active & is_hit, &triangle, hit.barycentric);
+    let material: Material<L> = memory.load(active & is_hit, triangle.material);
+    let distance = is_hit.select((surface.position - ray.origin).length(), Float::of(FAR));
+    let front = ray.direction.dot(surface.normal).lt(0.0);
+    let boundary = nest.meet(store, active & is_hit, triangle.material, material.flags, front);
 
-    let emits = textured.emission.max_element().gt(0.0)
+    let sampler = uniforms.sampler(features, ray.slot, depth);
+    // A camera may stand inside a solid.
+    let inside =
+        (path.is_first() & boundary.is_unentered).select(triangle.material, nest.material());
+    let stretch = Stretch::new(store, &uniforms.world, active, inside, ray, distance);
+    let flight = stretch.fly(store, active, path.throughput, || sampler.point(Dimension::Flight));
+    let travelled = (path.travelled + flight.scatters.select(flight.distance, distance)).max(TINY);
+    let arrived = Path { throughput: path.throughput * flight.weight, travelled, ..*path };
+    let (lands, passes) =
+        (is_hit & !flight.scatters & !boundary.is_void, boundary.is_void & !flight.scatters);
+
+    let width = uniforms.view.camera.pixel_width(travelled) * TEXTURE_FOOTPRINT;
+    let point = Point {
+        store,
+        triangle: &triangle,
+        surface: &surface,
+        material: &material,
+        at: hit.barycentric,
+        width,
+    };
+    let mut textured = point.base(active & lands);
+    let emits = lands
+        & textured.emission.max_element().gt(0.0)
         & (front | material.flags.has(flags::EMITS_BOTH_SIDES));
     let emitted = active.when(emits, Rgb::zero(), |active| {
-        let lights = &uniforms.world.lights;
-        let table = triangle.instance.paint.lights;
-        let picked = active.when(path.pdf.gt(0.0) & table.ne(0), Float::of(0.0), |active| {
-            let light = memory.load_word(active, table, hit.triangle);
-            tree::probability(
-                memory,
-                active,
-                receiver(path.ray.origin, path.receiver_normal),
-                light,
+        arrived.throughput
+            * textured.emission
+            * path.mis_weight(light_pdf(&point, uniforms, active, (path, distance), hit))
+    });
+    let mut gain =
+        Gain::of(emitted + arrive::glow(store, uniforms, active, (path, nest), distance));
+    if takes_misses {
+        gain = active.when(!is_hit & !flight.scatters, gain, |active| {
+            let Gain { light, clear } = arrive::beyond(store, uniforms, active, path);
+            gain.plus(Gain {
+                light: light * arrived.throughput,
+                clear: clear * arrived.throughput.mean(),
+            })
+        });
+    }
+
+    let free_steps = path.state & !SPECTRAL;
+    let has_steps = free_steps.lt(MAX_FREE_STEPS);
+    let wanders = flight.scatters & inside.ne(0);
+    let bounces = (depth - free_steps).lt(uniforms.view.bounces)
+        & (lands | (flight.scatters & (has_steps | !wanders)));
+    if features.transmission {
+        textured.parameters.ior = textured.parameters.ior.max(1e-3) / boundary.outer_ior;
+    }
+    let (shadow, mut next, mut beyond) = active.when(bounces, Value::zero(), |active| {
+        let mut scatterer =
+            on_surface(&point, uniforms, active & lands, (&arrived, sampler), &textured, front);
+        let mut nests = (nest, boundary.beyond);
+        if features.media {
+            let (position, wo) =
+                (ray.direction.mul_add(flight.distance, ray.origin), -ray.direction);
+            let footing = Footing {
+                position,
+                facing: wo,
+                horizon: wo,
+                frame: Mat3::around(wo),
+                ..Footing::zero()
+            };
+            scatterer = flight
+                .scatters
+                .select((arrived, footing, Bsdf::phase(stretch.medium.anisotropy)), scatterer);
+            nests.1 = flight.scatters.select(nest, nests.1);
+        }
+        let (mut path, footing, bsdf) = scatterer;
+        path.receiver_normal = pack_normal((!bsdf.transmits()).keep(footing.horizon));
+        let vertex = Vertex { store, uniforms, path, footing, bsdf: &bsdf, sampler, nests };
+        // The solid's own surface would block a light sample from inside it.
+        let shadow = active
+            .when(bsdf.is_rough() & !wanders, Shadow::zero(), |active| vertex.connect(active));
+        let (next, nest) = vertex.scatter(active);
+        (
+            shadow,
+            Path {
+                pdf: (!wanders).keep(next.pdf),
+                state: next.state + wanders.keep(Uint::of(1)),
+                ..next
+            },
+            nest,
+        )
+    });
+    if features.transmission {
+        (next, beyond) = active.when(passes & has_steps, (next, beyond), |_| {
+            let origin = surface
+                .normal
+                .mul_add(front.select(-surface.clearance, surface.clearance), surface.position);
+            // Light samples do not get through it, so this ray has no rival.
+            (
+                Path {
+                    ray: Ray { origin, ..*ray },
+                    pdf: Float::of(0.0),
+                    state: path.state + 1,
+                    ..arrived
+                },
+                boundary.beyond,
             )
         });
-        let light_pdf = (1.0 - lights.environment_chance)
-            * picked
-            * solid_angle_pdf(surface.area, distance, cosine);
-        throughput * textured.emission * path.mis_weight(light_pdf)
-    });
-
-    let (shadow, next) = active.when(depth.lt(uniforms.view.bounces), Value::zero(), |active| {
-        let (facing, normal) =
-            front.select((surface.normal, textured.normal), (-surface.normal, -textured.normal));
-        let normal = active.when(textured.parameters.has_facets(), normal, |_| {
-            keep_reflection_above(wo, normal, facing)
-        });
-        let frame = Mat3::around(normal);
-        let side = Side { wo: frame.apply_transposed(wo), front, flags: material.flags };
-        let bsdf =
-            Bsdf::new(store, uniforms.world.albedo_tables, active, &textured.parameters, side);
-        let inside = (front & material.flags.has(flags::ABSORBS)).keep(triangle.material);
-        let vertex = Vertex {
-            store,
-            uniforms,
-            path: Path { throughput, travelled, ..*path },
-            surface,
-            facing,
-            frame,
-            bsdf,
-            sampler: uniforms.sampler(store.features, path.ray.slot, depth),
-            receiver_normal: pack_normal((!bsdf.transmits()).keep(normal)),
-            medium_beyond: material.flags.has(flags::THIN_WALLED).select(path.medium, inside),
-        };
-        let shadow =
-            active.when(bsdf.is_rough(), Shadow::zero(), |active| connect(&vertex, active));
-        (shadow, scatter(&vertex, active))
-    });
-    Shaded { emitted, shadow, next }
+    }
+    Shaded { gain, shadow, next, nest: beyond }
 }
 
-/// The share of light that gets through `distance` of `medium`, by Beer's law.
+/// The density with which a light sample from the path's last vertex would have given this point.
 #[kernel]
-fn transmittance<L: Lanes>(
-    store: Store<'_, L>,
+fn light_pdf<L: Lanes>(
+    point: &Point<'_, '_, L>,
     uniforms: &Uniforms<L>,
     active: Mask<L>,
-    medium: Uint<L>,
-    distance: Float<L>,
-) -> Rgb<L> {
-    if !store.features.transmission {
-        return Rgb::one();
-    }
-    // A path can only leave the scene from inside a medium whose mesh is open, and keeps its light.
-    active.when(medium.ne(0) & distance.lt(FAR), Rgb::one(), |active| {
-        let material: Material<L> = store.memory.load(active, medium);
-        material.absorption.map(|halvings| (-halvings * uniforms.world.unit * distance).exp2())
+    (path, distance): (&Path<L>, Float<L>),
+    hit: Hit<L>,
+) -> Float<L> {
+    let (memory, table) = (point.store.memory, point.triangle.instance.paint.lights);
+    active.when(path.pdf.gt(0.0) & table.ne(0), Float::of(0.0), |active| {
+        let from = receiver(path.ray.origin, path.receiver_normal);
+        let picked =
+            tree::probability(memory, active, from, memory.load_word(active, table, hit.triangle));
+        let cosine = path.ray.direction.dot(point.surface.normal);
+        uniforms.world.lights.near.chance
+            * picked
+            * solid_angle_pdf(point.surface.area, distance, cosine)
     })
 }
 
+/// The layer of the surface that scatters `path`, with the path weighed by that choice.
 #[kernel]
-impl<L: Lanes> Vertex<'_, '_, L> {
-    /// The ray that leaves along `direction`, the medium that it enters, and whether the shading
-    /// normal and the true one agree on its side. Where they do not, light would leak.
-    fn leave(&self, direction: Vec3<L>, wi: Vec3<L>) -> (Ray<L>, Uint<L>, Mask<L>) {
-        let Surface { position, normal, clearance, .. } = self.surface;
-        let origin = step_off(position, normal, clearance, direction);
-        let ray = Ray { origin, reach: Float::of(FAR), direction, slot: self.path.ray.slot };
-        let crosses = wi.z.lt(0.0);
-        let medium = crosses.select(self.medium_beyond, self.path.medium);
-        (ray, medium, crosses ^ direction.dot(self.facing).gt(0.0))
-    }
-}
-
-/// Keeps one of the light candidates, in proportion to what it would give (Talbot et al. 2005).
-#[kernel(call)]
-fn connect<L: Lanes>(vertex: &Vertex<'_, '_, L>, active: Mask<L>) -> Shadow<L> {
-    let count = vertex.uniforms.view.light_candidates;
-    let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, Shadow<L>)| {
-        let sampler = vertex.sampler.variant(number);
-        let candidate = sample_light(vertex, active, sampler);
-        let weight = candidate.radiance.mean();
-        let total = total + weight;
-        let replaces = weight.gt(unit_float(hash(sampler.noise())) * total);
-        ((number + 1, total, replaces.select(candidate, kept)), (number + 1).lt(count))
-    };
-    let (_, total, Shadow { ray, radiance }) = active.repeat(Mask::all(), Value::zero(), weigh);
-    Shadow { ray, radiance: radiance * (total / (radiance.mean() * count.to_float()).max(TINY)) }
-}
-
-#[kernel]
-fn sample_light<L: Lanes>(
-    vertex: &Vertex<'_, '_, L>,
+fn on_surface<L: Lanes>(
+    point: &Point<'_, '_, L>,
+    uniforms: &Uniforms<L>,
     active: Mask<L>,
-    sampler: Sampler<L>,
-) -> Shadow<L> {
-    let Vertex { store, uniforms, ref surface, .. } = *vertex;
-    // Aiming from the ray's own origin makes it end on the light.
-    let start = vertex.facing.mul_add(surface.clearance, surface.position);
-    let from = receiver(start, vertex.receiver_normal);
-    let light = uniforms.world.lights.sample(
-        store,
-        active,
-        from,
-        sampler.point(Dimension::Light),
-        sampler.noise(),
+    (path, sampler): (&Path<L>, Sampler<L>),
+    textured: &Textured<L>,
+    front: Mask<L>,
+) -> (Path<L>, Footing<L>, Bsdf<L>) {
+    let (Point { store, surface, material, .. }, wo, mut path) =
+        (*point, -path.ray.direction, *path);
+    let side = front.select(Float::of(1.0), Float::of(-1.0));
+    let (facing, is_glossy) = (
+        surface.normal * side,
+        textured.parameters.has_facets() | material.flags.has(flags::LAYERED),
     );
-    let wi = vertex.frame.apply_transposed(light.direction);
-    let (mut ray, medium, agrees) = vertex.leave(light.direction, wi);
-    // A ray that starts on the far side runs beside the one that was aimed, and ends a little off.
-    let clearance = light.clearance + wi.z.lt(0.0).keep(2.0 * surface.clearance);
-    ray.reach = (light.distance - clearance / light.cosine.max(TINY)).max(0.0);
-    let radiance = active.when(agrees & light.pdf.gt(0.0), Rgb::zero(), |active| {
-        let bsdf = vertex.bsdf.evaluate(store.features, active, wi);
-        let arriving =
-            light.radiance * transmittance(store, uniforms, active, medium, light.distance);
-        vertex.path.throughput
-            * bsdf.value
-            * (mis_weight(light.pdf, bsdf.pdf) / light.pdf.max(TINY))
-            * arriving
-    });
-    Shadow { ray, radiance }
-}
-
-/// Samples the next direction, and plays Russian roulette.
-#[kernel(call)]
-fn scatter<L: Lanes>(vertex: &Vertex<'_, '_, L>, active: Mask<L>) -> Path<L> {
-    let Vertex { store: Store { features, .. }, ref path, sampler, .. } = *vertex;
-    let fresnel_u =
-        if features.transmission { sampler.number(Dimension::Fresnel) } else { Float::of(0.0) };
-    let sample = vertex.bsdf.sample(features, active, sampler.point(Dimension::Bsdf), fresnel_u);
-    let (ray, medium, agrees) = vertex.leave(vertex.frame.apply(sample.wi).normalize(), sample.wi);
-    let (throughput, eta) = (path.throughput * sample.weight, path.eta * sample.eta);
-    // Refraction's change of radiance is undone on the way out, so it does not count here.
-    let survival = (throughput.max_element() * eta.squared() * (1.0 / ROULETTE_BELOW)).min(1.0);
-    let survives = agrees & sampler.number(Dimension::Roulette).lt(survival);
-    Path {
-        ray,
-        throughput: survives.keep(throughput / survival.max(TINY)),
-        pdf: sample.pdf,
-        receiver_normal: vertex.receiver_normal,
-        medium,
-        eta,
-        travelled: path.travelled,
+    let smooth = surface.shading_normal * side;
+    let smooth = active.when(is_glossy, smooth, |_| keep_reflection_above(wo, smooth, facing));
+    let is_opaque = !material.flags.has(flags::SOLID | flags::TRANSLUCENT);
+    let horizon = is_opaque.select(smooth, facing);
+    let mapped = |active: Mask<L>, normal: crate::math::Vec3<L>| {
+        active.when((normal - surface.shading_normal).abs().max_element().gt(0.0), smooth, |_| {
+            is_glossy.select(keep_reflection_above(wo, normal * side, horizon), normal * side)
+        })
+    };
+    let frame = Mat3::around(mapped(active, textured.normal));
+    let mut layer = Layer {
+        parameters: textured.parameters,
+        finish: Finish::zero(),
+        frame,
+        weight: Rgb::one(),
+    };
+    if store.features.layers {
+        (layer, path.state) =
+            active.when(material.flags.has(flags::LAYERED), (layer, path.state), |active| {
+                let (mut layered, mut base, mut state) = (point.layers(active), layer, path.state);
+                layered.coat_normal = mapped(active, layered.coat_normal);
+                let plain = (base.parameters.ior, base.weight, state);
+                (base.parameters.ior, base.weight, state) =
+                    active.when(layered.layers.dispersion.gt(0.0), plain, |_| {
+                        let u = uniforms
+                            .sampler(store.features, path.ray.slot, Uint::of(0))
+                            .number(Dimension::Wavelength);
+                        let weight = state.has(SPECTRAL).select(Rgb::one(), spectrum::color(u));
+                        (
+                            spectrum::disperse(plain.0, layered.layers.dispersion, u),
+                            weight,
+                            state | SPECTRAL,
+                        )
+                    });
+                let is_inside = material.flags.has(flags::SOLID) & !front;
+                let stack = Stack {
+                    base,
+                    layered,
+                    wo,
+                    is_inside,
+                    is_leaving_subsurface: is_inside & material.flags.has(flags::SUBSURFACE),
+                };
+                (
+                    stack.pick(
+                        store.features,
+                        active,
+                        sampler.number(Dimension::Layer),
+                        sampler.point(Dimension::Albedo),
+                    ),
+                    state,
+                )
+            });
+        path.throughput = path.throughput * layer.weight;
     }
+    let seen = Side { wo: layer.frame.apply_transposed(wo), front, flags: material.flags };
+    let bsdf = Bsdf::new(
+        store,
+        uniforms.world.albedo_tables,
+        active,
+        (&layer.parameters, &layer.finish),
+        seen,
+    );
+    let lift = is_opaque.keep((surface.bulge * side).max(0.0));
+    (
+        path,
+        Footing {
+            position: surface.position,
+            facing,
+            horizon,
+            frame: layer.frame,
+            clearance: surface.clearance,
+            lift,
+        },
+        bsdf,
+    )
 }

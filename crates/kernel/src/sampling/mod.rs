@@ -2,4 +2,5 @@
 
 pub mod filter;
 pub mod sobol;
+pub mod spectrum;
 pub mod warp;

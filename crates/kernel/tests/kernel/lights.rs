@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use raywright_kernel::light::emitter::{Emitter, solid_angle_pdf};
 use raywright_kernel::light::environment::{self, Environment};
-use raywright_kernel::light::tree::{self, Id, Receiver, Tree};
+use raywright_kernel::light::lamp::{Lamp, flags};
+use raywright_kernel::light::tree::{self, Bounds, Id, Receiver, Tree};
+use raywright_kernel::math::{Mat3, Vec2};
 use raywright_lanes::{Float, Memory, Quad, Scalar, Uint, Value, pack};
 
 use crate::chi_square::{SAMPLES, counts_fit, fits_sphere};
@@ -32,7 +34,13 @@ fn environments_of_any_size_follow_their_density() {
         assert!(packed.worth_sampling);
         let memory = Memory::<Scalar>(&packed.quads);
         let (address, width, height) = (Uint::of(0), Uint::of(width), Uint::of(height));
-        let light = Environment { address, width, height };
+        let light = Environment {
+            address,
+            width,
+            height,
+            rotation: Mat3::of(glam::Mat3::from_rotation_x(0.4)),
+            strength: Float::of(2.0),
+        };
         let density = |direction| light.evaluate(memory, all(), lanes(direction)).1.get();
         let mut disagreements = 0;
         let sample = |random: &mut Random| {
@@ -65,6 +73,28 @@ fn a_triangle_follows_its_density() {
     assert!(fits_sphere(sample, density));
 }
 
+#[test]
+fn each_lamp_follows_its_density() {
+    for (kind, height) in [(0, 1.5), (flags::RECTANGLE, 0.9), (flags::DISK, 1.5)] {
+        let lamp = Lamp::<Scalar> {
+            centre: lanes(Vec3::new(2.0, 0.3, 0.4)),
+            axes: Mat3::of(glam::Mat3::from_rotation_y(-1.2)),
+            light: lanes(Vec3::ONE),
+            size: Vec2::of(glam::vec2(1.5, height)),
+            flags: Uint::of(kind),
+            ..Lamp::zero()
+        };
+        let sample = |random: &mut Random| {
+            Some(lamp.sample(store(&[]), all(), lanes(Vec3::ZERO), random.point()).direction.get())
+        };
+        let density = |direction| {
+            let (meets, light) = lamp.seen(store(&[]), all(), lanes(Vec3::ZERO), lanes(direction));
+            meets.keep(light.pdf).get()
+        };
+        assert!(fits_sphere(sample, density), "{kind}");
+    }
+}
+
 /// A tree, packed as it changes.
 #[derive(Default)]
 struct Packed {
@@ -79,7 +109,7 @@ fn address(id: Id) -> u32 {
 
 impl Packed {
     fn add(&mut self, emitter: Emitter<Scalar>) {
-        self.emitters.insert(self.tree.add(&emitter), emitter);
+        self.emitters.insert(self.tree.add(Bounds::of(&emitter)), emitter);
     }
 
     /// Returns whether it was built anew.
@@ -96,7 +126,7 @@ impl Packed {
     }
 
     fn assert_sound(&self) {
-        let (memory, root) = (Memory::<Scalar>(&self.heap), Uint::of(self.tree.root(address)));
+        let (memory, root) = (Memory::<Scalar>(&self.heap), self.tree.root(address, 1.0).link);
         let mut random = Random(7);
         for (position, normal) in
             [(Vec3::ZERO, Vec3::Y), (Vec3::X * 30.0, -Vec3::X), (Vec3::ONE, Vec3::ZERO)]
@@ -142,7 +172,7 @@ fn the_tree_picks_by_its_probabilities_and_skips_no_light_however_it_was_edited(
         if step % 2 == 0 {
             packed.tree.remove(id);
         } else {
-            packed.tree.set(id, packed.emitters.entry(id).or_insert(any(step)));
+            packed.tree.set(id, Bounds::of(packed.emitters.entry(id).or_insert(any(step))));
         }
         // A row, one after another, would make a chain.
         packed.add(emitter(Vec3::X * (9.0 + step as f32), Vec3::Z, Vec3::Y, step));

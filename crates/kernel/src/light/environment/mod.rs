@@ -13,7 +13,7 @@ pub use self::build::{Packed, build};
 use super::LightSample;
 use crate::geometry::FAR;
 use crate::material::texture::{neighbours, wrap};
-use crate::math::{Rgb, Vec2, Vec3};
+use crate::math::{Mat3, Rgb, Vec2, Vec3};
 use crate::sampling::warp;
 
 /// Where an environment is. With a width of 0 there is none.
@@ -25,6 +25,10 @@ pub struct Environment<L: Lanes> {
     pub width: Uint<L>,
     /// Texels down.
     pub height: Uint<L>,
+    /// From its own directions to those of render space.
+    pub rotation: Mat3<L>,
+    /// Multiplies its radiance.
+    pub strength: Float<L>,
 }
 
 #[derive(Clone, Copy, Value)]
@@ -70,6 +74,7 @@ impl<L: Lanes> Environment<L> {
         active: Mask<L>,
         direction: Vec3<L>,
     ) -> (Rgb<L>, Float<L>) {
+        let direction = self.rotation.apply_transposed(direction);
         let sin_theta = direction.x.mul_add(direction.x, direction.z.squared()).sqrt();
         let u = direction.x.atan2(-direction.z).mul_add(0.5 * FRAC_1_PI, 0.5);
         let texel =
@@ -110,7 +115,11 @@ impl<L: Lanes> Environment<L> {
         let (sin_theta, cos_theta) = (0.5 * uv.y).sin_cos_turns();
         let (sin_phi, cos_phi) = (uv.x - 0.5).sin_cos_turns();
         LightSample {
-            direction: Vec3::new(sin_theta * sin_phi, cos_theta, -sin_theta * cos_phi),
+            direction: self.rotation.apply(Vec3::new(
+                sin_theta * sin_phi,
+                cos_theta,
+                -sin_theta * cos_phi,
+            )),
             distance: Float::of(FAR),
             radiance: self.look_up(memory, active, uv).radiance,
             pdf: by_solid_angle(leaf.probability / (extent.x * extent.y), sin_theta),
@@ -132,6 +141,7 @@ impl<L: Lanes> Environment<L> {
             let start = self.address + y * self.width;
             blend(memory.load(active, start + left), memory.load(active, start + right), across)
         };
-        blend(row(top), row(bottom), down)
+        let texel = blend(row(top), row(bottom), down);
+        Texel { radiance: texel.radiance * self.strength, ..texel }
     }
 }

@@ -1,11 +1,10 @@
 //! The light tree on the host, where emitters come, change and go.
 
-use raywright_lanes::{Quad, Scalar, pack};
+use raywright_lanes::{Float, Mask, Quad, Scalar, Uint, Value, pack};
 
-use super::LEAF;
 use super::bounds::Bounds;
 use super::build::{Group, split};
-use crate::light::emitter::Emitter;
+use super::{LEAF, Root};
 
 /// The depth that building keeps to.
 const BUILT_DEPTH: u32 = 32;
@@ -42,16 +41,14 @@ pub struct Tree {
 
 impl Tree {
     /// Adds an emitter that has area and radiance.
-    pub fn add(&mut self, emitter: &Emitter<Scalar>) -> Id {
-        let id =
-            self.allocate(Node { bounds: Bounds::of(emitter), emitters: 1, ..Node::default() });
+    pub fn add(&mut self, bounds: Bounds) -> Id {
+        let id = self.allocate(Node { bounds, emitters: 1, ..Node::default() });
         self.arrivals.push(id);
         id
     }
 
     /// Replaces an emitter.
-    pub fn set(&mut self, id: Id, emitter: &Emitter<Scalar>) {
-        let new = Bounds::of(emitter);
+    pub fn set(&mut self, id: Id, new: Bounds) {
         let old = std::mem::replace(&mut self.node(id).bounds, new);
         self.moves += usize::from((old.low, old.high) != (new.low, new.high));
         let around = self.node(id).parent.map(|parent| self.node(parent).bounds);
@@ -92,9 +89,18 @@ impl Tree {
         (stale, rebuilds && power.is_some())
     }
 
-    /// The link to the root, or 0, given each node's address.
-    pub fn root(&self, address: impl Fn(Id) -> u32) -> u32 {
-        self.root.map_or(0, |root| self.link_to(root, address))
+    /// The way in, given each node's address, and the chance that the tree is sampled if it is not empty.
+    pub fn root(&self, address: impl Fn(Id) -> u32, chance: f32) -> Root<Scalar> {
+        self.root.map_or(Root::zero(), |root| Root {
+            link: Uint::of(self.link_to(root, address)),
+            chance: Float::of(chance),
+            has_targets: Mask::of(self.nodes[root as usize].bounds.has_targets),
+        })
+    }
+
+    /// Whether it has no emitters.
+    pub fn is_empty(&self) -> bool {
+        self.root.is_none()
     }
 
     /// Appends a node's quads, but for an emitter's own.

@@ -9,8 +9,10 @@ mod edit;
 
 use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value, kernel};
 
+pub use self::bounds::Bounds;
 pub use self::edit::{Id, Tree};
-use crate::math::{TINY, Vec3};
+use crate::geometry::Ray;
+use crate::math::{Rgb, TINY, Vec3};
 use crate::sampling::sobol::{hash, unit_float};
 use crate::sampling::warp;
 
@@ -18,7 +20,18 @@ use crate::sampling::warp;
 const LEAF: u32 = 1;
 
 /// The quads of a node.
-pub const NODE_QUADS: u32 = 6;
+pub const NODE_QUADS: u32 = 7;
+
+/// The way into a tree.
+#[derive(Clone, Copy, Value)]
+pub struct Root<L: Lanes> {
+    /// The link, or 0 if the tree is empty.
+    pub link: Uint<L>,
+    /// The probability that a light sample comes from it.
+    pub chance: Float<L>,
+    /// Whether it has lamps that rays can meet.
+    pub has_targets: Mask<L>,
+}
 
 /// A point that gathers light.
 #[derive(Clone, Copy, Value)]
@@ -37,6 +50,7 @@ struct Cluster<L: Lanes> {
     /// The normals lie in a cone around this axis.
     axis: Vec3<L>,
     cos_spread: Float<L>,
+    /// Negated if it has lamps that rays can meet.
     power: Float<L>,
     /// A link.
     child: Uint<L>,
@@ -69,7 +83,7 @@ impl<L: Lanes> Cluster<L> {
         let received = angle_beyond(with_sine(toward.dot(receiver.normal) * inverse), subtended).0;
         let received = receiver.normal.length_squared().eq(0.0).select(Float::of(1.0), received);
         let nearest = 0.25 * self.radius.squared();
-        self.power * emitted.max(0.0) * received.max(0.0) / distance_squared.max(nearest)
+        self.power.abs() * emitted.max(0.0) * received.max(0.0) / distance_squared.max(nearest)
     }
 }
 
@@ -142,4 +156,39 @@ pub fn probability<L: Lanes>(
     };
     let parent: Uint<L> = address.ne(0).keep(memory.load(active, address));
     active.repeat(parent.ne(0), (address, parent, address.ne(0).keep(Float::of(1.0))), climb).2
+}
+
+/// The sum of `visit` over the addresses of the nodes of the lamps that `ray` may meet.
+///
+/// It needs no stack: a node knows its parent, and the way back up tells which child is done.
+#[kernel]
+pub fn along<L: Lanes>(
+    memory: Memory<'_, L>,
+    active: Mask<L>,
+    root: Root<L>,
+    ray: &Ray<L>,
+    visit: impl Fn(Mask<L>, Uint<L>) -> Rgb<L>,
+) -> Rgb<L> {
+    let may_meet = |cluster: Cluster<L>| {
+        let (toward, radius) = (cluster.centre - ray.origin, cluster.radius * 1.001);
+        let (along, is_near) = (
+            toward.dot(ray.direction),
+            toward.cross(ray.direction).length_squared().le(radius.squared()),
+        );
+        cluster.power.lt(0.0) & is_near & along.gt(-radius) & along.lt(ray.reach + radius)
+    };
+    let step = |active: Mask<L>, (link, done, sum): (Uint<L>, Uint<L>, Rgb<L>)| {
+        let (node, is_leaf) = (link >> 1, link.has(LEAF));
+        let child = active.when(!is_leaf, Uint::of(0), |active| {
+            let (first, second): (Cluster<L>, Cluster<L>) = memory.load(active, node + 1);
+            let other = (done.ne(second.child) & may_meet(second)).keep(second.child);
+            (done.eq(0) & may_meet(first)).select(first.child, other)
+        });
+        let sum = active.when(is_leaf, sum, |active| sum + visit(active, node));
+        let (next, done) = child
+            .ne(0)
+            .select((child, Uint::of(0)), (memory.load::<Uint<L>>(active, node) << 1, link));
+        ((next, done, sum), next.ne(0))
+    };
+    active.repeat(root.has_targets, (root.link, Uint::of(0), Rgb::zero()), step).2
 }

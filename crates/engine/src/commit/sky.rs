@@ -1,0 +1,130 @@
+//! Packing the environment and the surroundings.
+
+use glam::{DVec3, Mat3, Vec3};
+use raywright_kernel::light::background::{self, kind};
+use raywright_kernel::light::{Lights, environment};
+use raywright_kernel::math::{self, Rgb};
+use raywright_kernel::medium::{Fog, Medium};
+use raywright_lanes::{Float, Scalar, Uint, Value, pack};
+use raywright_scene::{Background, Revision, Scene, Surroundings, TextureMap, Wrap};
+
+use super::Space;
+use super::grove::Grove;
+use super::textures::Textures;
+use crate::heap::{Block, Heap};
+
+#[derive(Default)]
+pub struct Sky {
+    pub surroundings: Surroundings,
+    environment: Block,
+    size: (u32, u32),
+    is_worth_sampling: bool,
+    /// The map of the background's picture.
+    plate: Block,
+}
+
+impl Sky {
+    /// Returns whether anything changed.
+    pub fn update(
+        &mut self,
+        heap: &mut Heap,
+        scene: &Scene,
+        since: Option<Revision>,
+        textures: &Textures,
+    ) -> bool {
+        let is_edited = scene.environment_edited_since(since);
+        if is_edited {
+            let source = scene.environment();
+            let packed =
+                source.map(|source| environment::build(source.width() as usize, source.texels()));
+            heap.replace(
+                &mut self.environment,
+                packed.as_ref().map_or(&[], |packed| &packed.quads),
+            );
+            self.size = source.map_or((0, 0), |source| (source.width(), source.height()));
+            self.is_worth_sampling = packed.is_some_and(|packed| packed.worth_sampling);
+        }
+        let old = std::mem::replace(&mut self.surroundings, *scene.surroundings());
+        if old.background != self.surroundings.background {
+            let mut quads = Vec::new();
+            if let Background::Picture(texture) = self.surroundings.background {
+                pack(
+                    super::recipe::map(
+                        &TextureMap { wrap: [Wrap::Clamp; 2], ..TextureMap::new(texture) },
+                        textures,
+                    ),
+                    &mut quads,
+                );
+            }
+            heap.replace(&mut self.plate, &quads);
+        }
+        is_edited || old != self.surroundings
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.plate.address() != 0
+    }
+
+    pub fn lights(&self, near: &Grove, suns: &Grove) -> Lights<Scalar> {
+        let Surroundings { strength, rotation, ambient, .. } = self.surroundings;
+        let is_sampled = self.is_worth_sampling && strength > 0.0;
+        // How much of each reaches a point depends on what is in the way, which is not known.
+        let kinds = [is_sampled, !near.is_empty(), !suns.is_empty()];
+        let share = 1.0 / kinds.into_iter().filter(|&is_there| is_there).count().max(1) as f32;
+        Lights {
+            environment: environment::Environment {
+                address: Uint::of(self.environment.address()),
+                width: Uint::of(self.size.0),
+                height: Uint::of(self.size.1),
+                rotation: math::Mat3::of(Mat3::from_quat(rotation.normalize())),
+                strength: Float::of(strength),
+            },
+            environment_chance: Float::of(if is_sampled { share } else { 0.0 }),
+            ambient: Rgb::of(ambient),
+            near: near.root(share),
+            suns: suns.root(share),
+        }
+    }
+
+    pub fn background(&self, space: Space) -> background::Background<Scalar> {
+        let of_kind = |kind: u32| background::Background { kind: Uint::of(kind), ..Value::zero() };
+        let plate = |color: Vec3| background::Background {
+            color: Rgb::of(color),
+            map: Uint::of(self.plate.address()),
+            ..of_kind(kind::PLATE)
+        };
+        match self.surroundings.background {
+            Background::Environment => of_kind(kind::ENVIRONMENT),
+            Background::Transparent => of_kind(kind::TRANSPARENT),
+            Background::Color(color) => plate(color),
+            Background::Picture(_) => plate(Vec3::ONE),
+            Background::Ground { height, radius } => background::Background {
+                centre: point(space, DVec3::ZERO),
+                radius: length(space, radius),
+                height: length(space, height),
+                ..of_kind(kind::GROUND)
+            },
+        }
+    }
+
+    pub fn fog(&self, space: Space) -> Fog<Scalar> {
+        self.surroundings.fog.map_or(Fog::zero(), |fog| Fog {
+            medium: Medium {
+                extinction: Rgb::of(fog.density),
+                ior: Float::of(1.0),
+                albedo: Rgb::of(fog.albedo),
+                anisotropy: Float::of(fog.anisotropy),
+            },
+            centre: point(space, fog.centre),
+            radius: length(space, fog.radius),
+        })
+    }
+}
+
+fn point(space: Space, world: DVec3) -> math::Vec3<Scalar> {
+    math::Vec3::of(space.point(world).as_vec3())
+}
+
+fn length(space: Space, world: f32) -> Float<Scalar> {
+    Float::of((f64::from(world) / space.unit).min(1e15) as f32)
+}
