@@ -5,6 +5,7 @@
 
 mod error;
 mod gltf;
+mod ies;
 mod input;
 mod limits;
 mod model;
@@ -13,6 +14,7 @@ mod picture;
 mod warnings;
 
 pub use error::Error;
+pub use ies::{Profile, load_ies};
 pub use model::{Import, load_model};
 pub use output::OutputFile;
 pub use picture::{

@@ -65,29 +65,41 @@ pub(super) fn plan(
     Ok(maps)
 }
 
-fn slots(material: &Material) -> [(Slot, Option<&TextureInfo>, ColorSpace, Channel); 9] {
+fn slots(material: &Material) -> Vec<(Slot, Option<&TextureInfo>, ColorSpace, Channel)> {
+    use Channel::{A, B, G, R};
     use ColorSpace::{Linear, Srgb};
     let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
     let base = pbr.base_color_texture.as_ref();
+    // Alpha is linear in either space, so this shares the base colour's texture.
+    let opacity =
+        (Slot::Opacity, base.filter(|_| material.alpha_mode != AlphaMode::Opaque), Srgb, A);
+    if extensions.unlit.is_some() {
+        return vec![(Slot::Emission, base, Srgb, R), opacity];
+    }
     let packed = pbr.metallic_roughness_texture.as_ref();
-    let specular = &extensions.specular;
+    let (specular, coat) = (&extensions.specular, &extensions.clearcoat);
+    let (sheen, film) = (&extensions.sheen, &extensions.iridescence);
     let transmission = extensions.transmission.transmission_texture.as_ref();
-    [
-        (Slot::BaseColor, base, Srgb, Channel::R),
-        // Alpha is linear in either space, so this shares the base colour's texture.
-        (
-            Slot::Opacity,
-            base.filter(|_| material.alpha_mode != AlphaMode::Opaque),
-            Srgb,
-            Channel::A,
-        ),
-        (Slot::BaseMetalness, packed, Linear, Channel::B),
-        (Slot::SpecularRoughness, packed, Linear, Channel::G),
-        (Slot::SpecularWeight, specular.specular_texture.as_ref(), Linear, Channel::A),
-        (Slot::SpecularColor, specular.specular_color_texture.as_ref(), Srgb, Channel::R),
-        (Slot::TransmissionWeight, transmission, Linear, Channel::R),
-        (Slot::Emission, material.emissive_texture.as_ref(), Srgb, Channel::R),
-        (Slot::Normal, material.normal_texture.as_ref(), Linear, Channel::R),
+    let anisotropy = extensions.anisotropy.anisotropy_texture.as_ref();
+    vec![
+        (Slot::BaseColor, base, Srgb, R),
+        opacity,
+        (Slot::BaseMetalness, packed, Linear, B),
+        (Slot::SpecularRoughness, packed, Linear, G),
+        (Slot::SpecularWeight, specular.specular_texture.as_ref(), Linear, A),
+        (Slot::SpecularColor, specular.specular_color_texture.as_ref(), Srgb, R),
+        (Slot::SpecularRoughnessAnisotropy, anisotropy, Linear, B),
+        (Slot::Tangent, anisotropy, Linear, R),
+        (Slot::TransmissionWeight, transmission, Linear, R),
+        (Slot::CoatWeight, coat.clearcoat_texture.as_ref(), Linear, R),
+        (Slot::CoatRoughness, coat.clearcoat_roughness_texture.as_ref(), Linear, G),
+        (Slot::CoatNormal, coat.clearcoat_normal_texture.as_ref(), Linear, R),
+        (Slot::FuzzColor, sheen.sheen_color_texture.as_ref(), Srgb, R),
+        (Slot::FuzzRoughness, sheen.sheen_roughness_texture.as_ref(), Srgb, A),
+        (Slot::ThinFilmWeight, film.iridescence_texture.as_ref(), Linear, R),
+        (Slot::ThinFilmThickness, film.iridescence_thickness_texture.as_ref(), Linear, G),
+        (Slot::Emission, material.emissive_texture.as_ref(), Srgb, R),
+        (Slot::Normal, material.normal_texture.as_ref(), Linear, R),
     ]
 }
 

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use raywright_scene::{AlphaMode, Handle, Material, Scene};
+use raywright_scene::{AlphaMode, Handle, Material, Scene, Slot, TextureMap};
 
 use super::buffers::Buffers;
-use super::maps;
 use super::schema::{self, Place};
 use super::textures::Textures;
+use super::{anisotropy, maps};
 use crate::error::{At, Fault};
 use crate::warnings::Warnings;
 
@@ -33,20 +33,29 @@ pub(super) fn add(
             None => (&default, Place::new("default materials", 0, "")),
         };
         let maps = maps::plan(buffers.document, source, warnings).at(place)?;
-        planned.push((index, place, convert(source, &mut Factors { place, warnings }), maps));
+        planned.push((index, source, place, maps));
     }
     let all_maps = planned.iter().flat_map(|(.., maps)| maps);
     let textures = Textures::add(buffers, all_maps, scene, warnings)?;
     let mut handles = BTreeMap::new();
-    for (index, place, mut material, maps) in planned {
-        material.maps = maps.iter().filter_map(|m| Some((m.slot, textures.map(m)?))).collect();
+    for (index, source, place, maps) in planned {
+        let maps = maps.iter().filter_map(|m| Some((m.slot, textures.map(m)?))).collect();
+        let mut material = convert(source, maps, &mut Factors { place, warnings });
+        if anisotropy::convert(&mut material, scene)? {
+            let cause = "it lies differently from the roughness texture";
+            warnings.add(format_args!("{place}: anisotropyTexture's strength is ignored: {cause}"));
+        }
         material.validate().at(place)?;
         handles.insert(index, scene.add(material));
     }
     Ok(handles)
 }
 
-fn convert(source: &schema::Material, factors: &mut Factors) -> Material {
+fn convert(
+    source: &schema::Material,
+    maps: BTreeMap<Slot, TextureMap>,
+    factors: &mut Factors,
+) -> Material {
     let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
     let [red, green, blue, alpha] = pbr.base_color_factor.unwrap_or([1.0; 4]);
     let strength = extensions.emissive.emissive_strength.unwrap_or(1.0);
@@ -73,10 +82,18 @@ fn convert(source: &schema::Material, factors: &mut Factors) -> Material {
             }
         },
         normal_scale: source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+        maps,
         ..Material::default()
     };
+    if extensions.unlit.is_some() {
+        let Material { name, base_color, opacity, alpha_mode, maps, .. } = material;
+        return Material { name, opacity, alpha_mode, maps, ..Material::unlit(base_color) };
+    }
     set_specular(&mut material, source, factors);
     set_volume(&mut material, source, factors);
+    set_coat(&mut material, source, factors);
+    set_fuzz(&mut material, source, factors);
+    set_thin_film(&mut material, source, factors);
     material
 }
 
@@ -94,17 +111,68 @@ fn set_specular(material: &mut Material, source: &schema::Material, factors: &mu
     material.specular_ior = ior;
     material.specular_weight = weight * level;
     material.specular_color = if level > 0.0 { color / level } else { Vec3::ONE };
+    let anisotropy = &source.extensions.anisotropy;
+    material.specular_roughness_anisotropy =
+        factors.scalar("anisotropyStrength", anisotropy.anisotropy_strength, UNIT);
+    material.specular_rotation = anisotropy.anisotropy_rotation;
 }
 
 fn set_volume(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
     let volume = &source.extensions.volume;
     material.thin_walled = volume.thickness_factor <= 0.0;
+    // glTF gives 20 over the Abbe number, and 20 is OpenPBR's default one.
+    material.transmission_dispersion_scale =
+        factors.scalar("dispersion", source.extensions.dispersion.dispersion, NON_NEGATIVE);
     if let Some(distance) = volume.attenuation_distance.filter(|distance| distance.is_finite())
         && !material.thin_walled
     {
         let color = volume.attenuation_color.unwrap_or([1.0; 3]);
         material.transmission_color = factors.color("attenuationColor", color, UNIT);
         material.transmission_depth = factors.scalar("attenuationDistance", distance, NON_NEGATIVE);
+    }
+}
+
+fn set_coat(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
+    let coat = &source.extensions.clearcoat;
+    material.coat_weight = factors.scalar("clearcoatFactor", coat.clearcoat_factor, UNIT);
+    if material.coat_weight > 0.0 {
+        material.coat_roughness =
+            factors.scalar("clearcoatRoughnessFactor", coat.clearcoat_roughness_factor, UNIT);
+        material.coat_normal_scale =
+            coat.clearcoat_normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
+        (material.coat_ior, material.coat_darkening) = (1.5, 0.0);
+    }
+}
+
+fn set_fuzz(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
+    let sheen = &source.extensions.sheen;
+    let color = factors.color("sheenColorFactor", sheen.sheen_color_factor, UNIT);
+    // glTF dims the base by the colour's greatest channel, as OpenPBR does by the weight.
+    material.fuzz_weight = color.max_element();
+    if material.fuzz_weight > 0.0 {
+        material.fuzz_color = color / material.fuzz_weight;
+        material.fuzz_roughness =
+            factors.scalar("sheenRoughnessFactor", sheen.sheen_roughness_factor, UNIT);
+    }
+}
+
+fn set_thin_film(material: &mut Material, source: &schema::Material, factors: &mut Factors) {
+    let film = &source.extensions.iridescence;
+    material.thin_film_weight = factors.scalar("iridescenceFactor", film.iridescence_factor, UNIT);
+    if material.thin_film_weight == 0.0 {
+        return;
+    }
+    let ior = film.iridescence_ior.unwrap_or(1.3);
+    material.thin_film_ior = factors.scalar("iridescenceIor", ior, 1.0..=f32::INFINITY);
+    let most = film.iridescence_thickness_maximum.unwrap_or(400.0);
+    let nanometres = factors.scalar("iridescenceThicknessMaximum", most, NON_NEGATIVE);
+    material.thin_film_thickness = nanometres / 1000.0;
+    if let Some(map) = material.maps.get_mut(&Slot::ThinFilmThickness)
+        && nanometres > 0.0
+    {
+        let least = film.iridescence_thickness_minimum.unwrap_or(100.0);
+        map.floor =
+            factors.scalar("iridescenceThicknessMinimum", least, 0.0..=nanometres) / nanometres;
     }
 }
 

@@ -1,11 +1,13 @@
 //! Imports the default scene of a glTF 2.0 file, reading only what that scene uses.
 
 mod accessor;
+mod anisotropy;
 mod buffers;
 mod camera;
 mod container;
 mod geometry;
 mod hierarchy;
+mod light;
 mod maps;
 mod material;
 mod nodes;

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use raywright_scene::{Node, Scene};
 
-use super::camera;
 use super::hierarchy::Member;
 use super::objects::Objects;
 use super::schema::{self, Document};
+use super::{camera, light};
 use crate::error::{At, Fault, refuse};
 use crate::limits;
 use crate::warnings::Warnings;
@@ -33,6 +33,8 @@ pub(super) fn add(
             warnings.add(format_args!("{place}: the matrix's last row is read as 0, 0, 0, 1"));
         }
         let camera = node.camera.map(|index| camera::convert(document, index));
+        let light = node.extensions.punctual.as_ref();
+        let light = light.map(|own| light::convert(document, own.light, warnings));
         let (sole, several) = match objects_of(member) {
             [sole] => (Some(sole.clone()), &[][..]),
             several => (None, several),
@@ -41,6 +43,7 @@ pub(super) fn add(
             name: node.name.clone(),
             transform: transform(node).at(place)?,
             camera: camera.transpose().at(place)?,
+            light: light.transpose().at(place)?,
             object: sole,
             ..Node::default()
         });

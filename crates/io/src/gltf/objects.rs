@@ -97,7 +97,9 @@ fn recipe<'a>(drawn: &Drawn<'a>, material: &Material, warnings: &mut Warnings) -
             warnings.add(format_args!("{place} lacks the {name} that its textures need"));
         }
     }
-    let normal_map_uvs = material.maps.get(&Slot::Normal).map(|map| map.uv_set as usize);
+    let in_tangent_space = [Slot::Normal, Slot::CoatNormal, Slot::Tangent];
+    let map = in_tangent_space.iter().find_map(|slot| material.maps.get(slot));
+    let normal_map_uvs = map.map(|map| map.uv_set as usize);
     Recipe { topology, positions, indices: primitive.indices, attributes, normal_map_uvs }
 }
 

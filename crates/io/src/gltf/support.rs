@@ -9,10 +9,17 @@ use crate::warnings::Warnings;
 const SUPPORTED: &[&str] = &[
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_transmission",
+    "KHR_materials_unlit",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
@@ -67,7 +74,6 @@ fn warn_of_ignored(document: &Document, warnings: &mut Warnings) {
         warnings.add(format_args!("the extension {name} is not supported, and is ignored"));
     }
     for (list, items, outcome) in [
-        ("lights", &document.extensions.punctual.lights, "punctual lights are left out"),
         ("skins", &document.skins, "skins are ignored, so meshes keep their bind pose"),
         ("animations", &document.animations, "animations are ignored"),
     ] {

@@ -33,9 +33,13 @@ pub fn encode_png(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>, 
     })
 }
 
-/// A JPEG file of quality 95. The format has no alpha.
+/// A JPEG file of quality 95. The format has no alpha, so the picture is laid over white.
 pub fn encode_jpeg(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>, Error> {
-    let rgb: Vec<u8> = srgb.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
+    // In code values, as a viewer would show the PNG on a white page.
+    let over_white =
+        |code: u8, alpha: u8| !((u32::from(!code) * u32::from(alpha) + 127) / 255) as u8;
+    let rgb: Vec<u8> =
+        srgb.iter().flat_map(|&[r, g, b, a]| [r, g, b].map(|code| over_white(code, a))).collect();
     encode(PictureFormat::Jpeg, width, height, srgb.len(), |bytes| {
         let encoder = JpegEncoder::new_with_quality(bytes, JPEG_QUALITY);
         encoder.write_image(&rgb, width, height, ExtendedColorType::Rgb8)

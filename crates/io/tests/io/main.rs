@@ -3,6 +3,7 @@
 mod bad_input;
 mod fixture;
 mod geometry;
+mod ies;
 mod materials;
 mod nodes;
 mod output;

@@ -66,11 +66,32 @@ fn the_first_camera_of_the_default_scene_is_added_first() {
 
 #[test]
 fn what_is_ignored_is_named() {
-    let mut model = Model::with_material(json!({"extensions": {"KHR_materials_sheen": {}}}));
+    let mut model = Model::with_material(json!({"extensions": {"ACME_scales": {}}}));
     model.json["extensionsUsed"] = json!(["KHR_materials_ior", "ACME_fur"]);
-    model.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"name": "Sun"}]);
     model.json["skins"] = json!([{"name": "Rig"}]);
     model.json["animations"] = json!([{"name": "Walk\nfast"}]);
     model.primitive()["targets"] = json!([{}]);
-    model.load(&["ACME_fur", "KHR_materials_sheen", "Sun", "Rig", "Walk fast", "morph targets"]);
+    model.load(&["ACME_fur", "ACME_scales", "Rig", "Walk fast", "morph targets"]);
+}
+
+#[test]
+fn punctual_lights_arrive_at_their_nodes() {
+    use raywright_scene::{Light, LightShape};
+    let load = |light| {
+        let mut model = Model::new(&TRIANGLE);
+        model.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([light]);
+        model.json["nodes"][0]["extensions"]["KHR_lights_punctual"]["light"] = json!(0);
+        model.try_load().map(|import| import.scene.iter::<Node>().next().unwrap().1.light.unwrap())
+    };
+    assert_eq!(load(json!({"type": "point"})).unwrap(), Light::point(1.0));
+    let sun = load(json!({"type": "directional", "intensity": 9, "color": [1, 0, 0]})).unwrap();
+    assert_eq!(
+        sun,
+        Light { color: glam::Vec3::X, ..Light::new(LightShape::Sun { angle: 0.0 }, 9.0) }
+    );
+    let spot = load(json!({"type": "spot", "spot": {"innerConeAngle": 0.5}})).unwrap();
+    let cone = Some([0.5, std::f32::consts::FRAC_PI_4]);
+    assert_eq!(spot.shape, LightShape::Sphere { radius: 0.0, cone });
+    let error = load(json!({"type": "point", "intensity": -1})).unwrap_err();
+    crate::fixture::assert_says(error, "lights[0]: a light's intensity");
 }

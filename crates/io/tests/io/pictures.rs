@@ -74,3 +74,13 @@ fn formats_know_their_names_and_sizes() {
     assert!(Png.check_size(70_000, 1).is_ok());
     assert_says(encode_exr(2, 2, &[[0.0; 4]]).unwrap_err(), "2x2, but has 1 pixels");
 }
+
+#[test]
+fn a_jpeg_is_laid_over_white() {
+    for (alpha, expected) in [(0, 255), (128, 127), (255, 0)] {
+        let bytes = raywright_io::encode_jpeg(1, 1, &[[0, 0, 0, alpha]]).unwrap();
+        assert!(
+            image::load_from_memory(&bytes).unwrap().to_rgb8()[(0, 0)][0].abs_diff(expected) <= 1
+        );
+    }
+}

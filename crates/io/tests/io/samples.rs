@@ -14,12 +14,10 @@ const REFUSED: &[(&str, &str)] = &[
     ("ChessBoard/chess-board.glb", "KHR_draco_mesh_compression"),
     ("Compatibility_04.gltf", "version 2.1"),
     ("Compatibility_05.gltf", "FAKE_materials_quantumRendering"),
-    ("Lights/Lights.glb", "KHR_lights_punctual"),
-    ("UnlitTest/UnlitTest.glb", "KHR_materials_unlit"),
     ("glTF-Draco/RiggedFigure.gltf", "KHR_draco_mesh_compression"),
 ];
 
-fn data() -> Option<PathBuf> {
+pub fn data() -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
     if !folder.is_dir() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());

@@ -51,6 +51,18 @@ pub struct MaterialExtensions {
     pub transmission: Transmission,
     #[serde(rename = "KHR_materials_volume")]
     pub volume: Volume,
+    #[serde(rename = "KHR_materials_anisotropy")]
+    pub anisotropy: Anisotropy,
+    #[serde(rename = "KHR_materials_clearcoat")]
+    pub clearcoat: Clearcoat,
+    #[serde(rename = "KHR_materials_dispersion")]
+    pub dispersion: Dispersion,
+    #[serde(rename = "KHR_materials_iridescence")]
+    pub iridescence: Iridescence,
+    #[serde(rename = "KHR_materials_sheen")]
+    pub sheen: Sheen,
+    #[serde(rename = "KHR_materials_unlit")]
+    pub unlit: Option<IgnoredAny>,
     #[serde(flatten)]
     pub others: BTreeMap<String, IgnoredAny>,
 }
@@ -88,6 +100,50 @@ pub struct Volume {
     pub thickness_factor: f32,
     pub attenuation_distance: Option<f32>,
     pub attenuation_color: Option<[f32; 3]>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Anisotropy {
+    pub anisotropy_strength: f32,
+    pub anisotropy_rotation: f32,
+    pub anisotropy_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Clearcoat {
+    pub clearcoat_factor: f32,
+    pub clearcoat_texture: Option<TextureInfo>,
+    pub clearcoat_roughness_factor: f32,
+    pub clearcoat_roughness_texture: Option<TextureInfo>,
+    pub clearcoat_normal_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Dispersion {
+    pub dispersion: f32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Iridescence {
+    pub iridescence_factor: f32,
+    pub iridescence_texture: Option<TextureInfo>,
+    pub iridescence_ior: Option<f32>,
+    pub iridescence_thickness_minimum: Option<f32>,
+    pub iridescence_thickness_maximum: Option<f32>,
+    pub iridescence_thickness_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Sheen {
+    pub sheen_color_factor: [f32; 3],
+    pub sheen_color_texture: Option<TextureInfo>,
+    pub sheen_roughness_factor: f32,
+    pub sheen_roughness_texture: Option<TextureInfo>,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 pub(super) use data::{Accessor, Buffer, BufferView, Component, Meshopt, Sparse};
 pub(super) use material::{AlphaMode, Image, Material, Sampler, Texture, TextureInfo};
-pub(super) use scene::{Camera, Mesh, Node, Primitive, Scene};
+pub(super) use scene::{Camera, Light, LightKind, Mesh, Node, Primitive, Scene};
 
 use crate::error::{Fault, refuse};
 
@@ -52,7 +52,7 @@ pub struct DocumentExtensions {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Punctual {
-    pub lights: Vec<Named>,
+    pub lights: Vec<Light>,
 }
 
 /// Something that is read only to be named in a warning.
@@ -91,12 +91,12 @@ pub trait Listed: Sized {
 }
 
 macro_rules! listed {
-    ($($type:ty: $field:ident $list:literal,)*) => {$(
+    ($($type:ty: $($field:ident).+ $list:literal,)*) => {$(
         impl Listed for $type {
             const LIST: &'static str = $list;
 
             fn list(document: &Document) -> &[Self] {
-                &document.$field
+                &document.$($field).+
             }
 
             fn name(&self) -> &str {
@@ -110,6 +110,7 @@ listed! {
     Scene: scenes "scenes",
     Node: nodes "nodes",
     Camera: cameras "cameras",
+    Light: extensions.punctual.lights "lights",
     Mesh: meshes "meshes",
     Material: materials "materials",
     Texture: textures "textures",

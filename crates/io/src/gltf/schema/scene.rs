@@ -1,4 +1,4 @@
-//! glTF's scenes, nodes, cameras and meshes.
+//! glTF's scenes, nodes, cameras, lights and meshes.
 
 use std::collections::BTreeMap;
 
@@ -23,6 +23,46 @@ pub struct Node {
     pub translation: [f64; 3],
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct NodeExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub punctual: Option<NodeLight>,
+}
+
+#[derive(Deserialize)]
+pub struct NodeLight {
+    pub light: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Light {
+    #[serde(default)]
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: LightKind,
+    pub color: Option<[f32; 3]>,
+    pub intensity: Option<f32>,
+    pub range: Option<f32>,
+    #[serde(default)]
+    pub spot: Spot,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LightKind {
+    Directional,
+    Point,
+    Spot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spot {
+    pub inner_cone_angle: f32,
+    pub outer_cone_angle: Option<f32>,
 }
 
 #[derive(Deserialize)]
