@@ -49,13 +49,18 @@ impl Environment {
                 sum + level * inside * inside * (3.0 - 2.0 * inside)
             })
         };
-        let width = 2 * HEIGHT;
-        let texels = (0..width * HEIGHT).map(|i| {
+        let texels = Self::directions(HEIGHT).map(|direction| Vec3::splat(radiance(direction)));
+        Self { width: 2 * HEIGHT, height: HEIGHT, texels: texels.collect() }
+    }
+
+    /// The direction of each texel of a picture that is twice as wide as its `height`.
+    pub(crate) fn directions(height: u32) -> impl Iterator<Item = Vec3> {
+        let width = 2 * height;
+        (0..width * height).map(move |i| {
             let azimuth = (((i % width) as f32 + 0.5) / width as f32 - 0.5) * TAU;
-            let (ring, y) = (((i / width) as f32 + 0.5) / HEIGHT as f32 * PI).sin_cos();
-            Vec3::splat(radiance(Vec3::new(ring * azimuth.sin(), y, -ring * azimuth.cos())))
-        });
-        Self { width, height: HEIGHT, texels: texels.collect() }
+            let (ring, y) = (((i / width) as f32 + 0.5) / height as f32 * PI).sin_cos();
+            Vec3::new(ring * azimuth.sin(), y, -ring * azimuth.cos())
+        })
     }
 
     /// Texels across.

@@ -7,6 +7,7 @@
 
 mod batch;
 mod camera;
+pub mod color;
 pub mod demo;
 mod environment;
 mod error;
@@ -15,14 +16,16 @@ mod light;
 mod material;
 mod mesh;
 mod node;
+pub mod opencv;
 mod pool;
 mod scene;
 pub mod shapes;
+mod sky;
 mod surroundings;
 mod texture;
 
 pub use batch::{Batch, BatchChange};
-pub use camera::{Camera, look_at};
+pub use camera::{Camera, look_at, rigid};
 pub use environment::Environment;
 pub use error::SceneError;
 pub use glam;
@@ -33,5 +36,6 @@ pub use mesh::{Mesh, MeshChange};
 pub use node::{Node, Object};
 pub use pool::Handle;
 pub use scene::{Place, Placed, Resource, Revision, Scene};
+pub use sky::{Daylight, Sky};
 pub use surroundings::{Background, Fog, Surroundings};
 pub use texture::{Channel, ColorSpace, Filter, Rect, Texels, Texture, TextureMap, UvSet, Wrap};

@@ -56,6 +56,7 @@ fn png_is_exact_and_jpeg_is_close() {
     let pixels: Vec<_> = (0..128).map(|i| [i / 16 * 20, 100 + i % 16, 200, 77]).collect();
     let decode = |bytes: Vec<u8>| image::load_from_memory(&bytes).unwrap().into_rgba8();
     assert_eq!(decode(encode_png(16, 8, &pixels).unwrap()).into_raw(), pixels.as_flattened());
+    let pixels: Vec<_> = pixels.into_iter().map(|[r, g, b, _]| [r, g, b, 255]).collect();
     let jpeg = decode(encode_jpeg(16, 8, &pixels).unwrap());
     assert_eq!(jpeg.dimensions(), (16, 8));
     for (found, expected) in jpeg.pixels().zip(&pixels) {
