@@ -1,11 +1,13 @@
 //! From a render's settings and the committed cameras to what the kernel reads.
 
-use glam::{DAffine3, DVec3};
+use std::f64::consts::{PI, TAU};
+
+use glam::{DAffine3, DVec2, DVec3};
 use raywright_kernel::camera;
 use raywright_kernel::context::View;
-use raywright_kernel::math::Vec3;
+use raywright_kernel::math::{Vec2, Vec3};
 use raywright_lanes::{Float, Mask, Scalar, Uint};
-use raywright_scene::{Camera, look_at};
+use raywright_scene::{Camera, look_at, rigid};
 
 use crate::commit::{Bounds, Committed};
 use crate::{Error, RenderSettings};
@@ -17,39 +19,30 @@ const FRAMING_ANGLE: f64 = 0.55;
 /// The share of the picture that the model's bounds may take.
 const FRAMING_FILL: f64 = 0.92;
 
-/// The view for a picture that is traced at `width` by `height`.
-pub fn resolve(
+/// The camera that `settings` look through, and its world transform.
+pub fn chosen_camera(
     scene: &Committed,
     settings: &RenderSettings,
-    (width, height): (u32, u32),
-) -> Result<View<Scalar>, Error> {
+) -> Result<(Camera, DAffine3), Error> {
     let aspect = f64::from(settings.width) / f64::from(settings.height);
-    let (camera, pose) = match settings.camera {
-        Some(node) => *scene.cameras().get(&node).ok_or(Error::NoSuchCamera)?,
-        None => scene
+    match settings.camera {
+        Some(node) => scene.cameras().get(&node).copied().ok_or(Error::NoSuchCamera),
+        None => Ok(scene
             .cameras()
             .values()
             .next()
             .copied()
-            .unwrap_or_else(|| frame(scene.bounds(), aspect)),
-    };
-    let (half_height, orthographic) = match camera {
-        Camera::Perspective { yfov } => ((f64::from(yfov) / 2.0).tan(), false),
-        Camera::Orthographic { half_height } => (f64::from(half_height) / scene.space().unit, true),
-    };
-    let pixel = 2.0 * half_height / f64::from(height);
-    let pixel_width = 2.0 * half_height * aspect / f64::from(width);
-    let forward = -pose.z_axis.normalize_or(DVec3::Z);
-    let right = forward.cross(pose.y_axis).normalize_or(forward.any_orthonormal_vector());
-    let camera = camera::Camera {
-        position: Vec3::of(scene.space().point(pose.translation).as_vec3()),
-        forward: Vec3::of(forward.as_vec3()),
-        right: Vec3::of((right * pixel_width).as_vec3()),
-        down: Vec3::of((forward.cross(right) * pixel).as_vec3()),
-        orthographic: Mask::of(orthographic),
-        width: Uint::of(width),
-        height: Uint::of(height),
-    };
+            .unwrap_or_else(|| frame(scene.bounds(), aspect))),
+    }
+}
+
+/// The view for a picture that is traced at `size`.
+pub fn resolve(
+    scene: &Committed,
+    settings: &RenderSettings,
+    size: (u32, u32),
+) -> Result<View<Scalar>, Error> {
+    let camera = pack_camera(scene, settings, size)?;
     Ok(View {
         camera,
         filter: Uint::of(scene.filter_table(settings.filter)),
@@ -59,6 +52,46 @@ pub fn resolve(
         clamp: Float::of(settings.clamp.unwrap_or(f32::MAX)),
         light_candidates: Uint::of(settings.light_candidates),
         is_probe: Mask::of(false),
+    })
+}
+
+fn pack_camera(
+    scene: &Committed,
+    settings: &RenderSettings,
+    (width, height): (u32, u32),
+) -> Result<camera::Camera<Scalar>, Error> {
+    let (camera, pose) = chosen_camera(scene, settings)?;
+    let (pose, unit) = (rigid(pose), scene.space().unit);
+    let full = DVec2::new(settings.width.into(), settings.height.into());
+    let (pixel, shift) = match (camera, camera.intrinsics(settings.width, settings.height)) {
+        (_, Some(pinhole)) => (1.0 / DVec2::new(pinhole.fx, pinhole.fy), pinhole.shift().into()),
+        (Camera::Orthographic { half_height }, _) => {
+            (DVec2::splat(2.0 * f64::from(half_height) / unit / full.y), DVec2::ZERO)
+        }
+        _ => (DVec2::new(TAU, PI) / full, DVec2::ZERO),
+    };
+    let coarseness = full / DVec2::new(width.into(), height.into());
+    let (pixel, shift) = (pixel * coarseness, shift / coarseness);
+    let (aperture, convergence) = match camera {
+        Camera::ThinLens { yfov, f_stop, focus_distance, sensor_height } => {
+            let focal_length = f64::from(sensor_height) / 2.0 / (f64::from(yfov) / 2.0).tan();
+            let radius = focal_length / f64::from(f_stop) / 2.0;
+            (radius / unit, radius / f64::from(focus_distance))
+        }
+        _ => (0.0, 0.0),
+    };
+    Ok(camera::Camera {
+        position: Vec3::of(scene.space().point(pose.translation).as_vec3()),
+        forward: Vec3::of(-pose.z_axis.as_vec3()),
+        right: Vec3::of((pose.x_axis * pixel.x).as_vec3()),
+        down: Vec3::of((pose.y_axis * -pixel.y).as_vec3()),
+        orthographic: Mask::of(matches!(camera, Camera::Orthographic { .. })),
+        panorama: Mask::of(camera == Camera::Panorama),
+        shift: Vec2::of(shift.as_vec2()),
+        aperture: Float::of(aperture as f32),
+        convergence: Float::of(convergence as f32),
+        width: Uint::of(width),
+        height: Uint::of(height),
     })
 }
 

@@ -4,19 +4,27 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use crate::math::{Vec2, Vec3};
 
-/// A perspective or orthographic camera in render space.
+/// A camera in render space.
 #[derive(Clone, Copy, Value)]
 pub struct Camera<L: Lanes> {
     /// The pinhole, or the centre of the plane from which parallel rays start.
     pub position: Vec3<L>,
     /// The unit direction of view.
     pub forward: Vec3<L>,
-    /// One pixel to the right: at distance 1 from a pinhole, or on the plane.
+    /// One pixel to the right: at distance 1 from a pinhole, on the plane, or in a panorama's radians.
     pub right: Vec3<L>,
     /// One pixel down, likewise.
     pub down: Vec3<L>,
     /// Whether rays are parallel.
     pub orthographic: Mask<L>,
+    /// Whether the picture holds every direction.
+    pub panorama: Mask<L>,
+    /// The pixels from the picture's middle to where `forward` passes through it.
+    pub shift: Vec2<L>,
+    /// The radius of the lens, or 0 for a pinhole.
+    pub aperture: Float<L>,
+    /// That radius, over the distance to the plane that is sharp.
+    pub convergence: Float<L>,
     /// Pixels across.
     pub width: Uint<L>,
     /// Pixels down.
@@ -25,26 +33,48 @@ pub struct Camera<L: Lanes> {
 
 #[kernel]
 impl<L: Lanes> Camera<L> {
-    /// The origin and unit direction of the ray at `offset` from the centre of a pixel.
+    /// The origin and unit direction of the ray at `offset` from the centre of a pixel. `lens` gives a
+    /// point of the unit disk.
     pub fn ray(
         &self,
         pixel: Uint<L>,
         offset: Vec2<L>,
-        _lens: impl Fn() -> Vec2<L>,
+        lens: impl Fn() -> Vec2<L>,
     ) -> (Vec3<L>, Vec3<L>) {
-        let row = pixel / self.width;
-        let column = pixel - row * self.width;
+        let (column, row) = place(pixel, self.width);
         let centred = |index: Uint<L>, count: Uint<L>| 0.5 * (2 * index + 1 - count).to_float();
-        let x = centred(column, self.width) + offset.x;
-        let aside = self.right.mul_add(x, self.down * (centred(row, self.height) + offset.y));
-        self.orthographic.select(
-            (self.position + aside, self.forward),
-            (self.position, (self.forward + aside).normalize()),
-        )
+        let Vec2 { x, y } =
+            Vec2::new(centred(column, self.width), centred(row, self.height)) - self.shift + offset;
+        let aside = self.right.mul_add(x, self.down * y);
+        let plain = self
+            .orthographic
+            .select((self.position + aside, self.forward), (self.position, self.forward + aside));
+        let (origin, direction) = Mask::all().when(self.aperture.gt(0.0), plain, |_| {
+            let point = self.across(lens());
+            (point.mul_add(self.aperture, plain.0), point.mul_add(-self.convergence, plain.1))
+        });
+        let direction = Mask::all().when(self.panorama, direction, |_| {
+            let (east, north) = (x / self.width.to_float()).sin_cos_turns();
+            let (down, level) = (0.5 * y / self.height.to_float()).sin_cos_turns();
+            self.forward.mul_add(level * north, self.across(Vec2::new(level * east, down)))
+        });
+        (origin, self.orthographic.select(self.forward, direction.normalize()))
+    }
+
+    /// The vector that goes this far right and down.
+    fn across(&self, Vec2 { x, y }: Vec2<L>) -> Vec3<L> {
+        self.right.normalize().mul_add(x, self.down.normalize() * y)
     }
 
     /// The width of a pixel once its rays have travelled `distance`.
     pub fn pixel_width(&self, distance: Float<L>) -> Float<L> {
         self.right.length() * self.orthographic.select(Float::of(1.0), distance)
     }
+}
+
+/// The column and the row of an index into rows of `width`.
+#[kernel]
+pub fn place<L: Lanes>(index: Uint<L>, width: Uint<L>) -> (Uint<L>, Uint<L>) {
+    let row = index / width;
+    (index - row * width, row)
 }

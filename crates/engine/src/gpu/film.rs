@@ -97,7 +97,7 @@ impl Film for GpuFilm {
         let old = self.presenter.take().filter(|presenter| presenter.suits(presentation));
         let presenter = self.gpu.guard(|| {
             let presenter = old.map_or_else(|| Presenter::new(&self.gpu, presentation), Ok)?;
-            self.bands.iter().for_each(|band| presenter.draw(&self.gpu, band, presentation));
+            presenter.draw(&self.gpu, &self.bands, presentation);
             Ok(presenter)
         })?;
         Ok(self.presenter.insert(presenter).texture.clone())

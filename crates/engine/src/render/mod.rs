@@ -71,6 +71,11 @@ impl Render {
         Ok(())
     }
 
+    /// The camera that it looks through, be it one that frames the scene, and its world transform.
+    pub fn camera(&self) -> Result<(raywright_scene::Camera, glam::DAffine3), Error> {
+        view::chosen_camera(&self.shared.committed(), &self.settings())
+    }
+
     /// How the picture is shown.
     pub fn display(&self) -> Display {
         self.display

@@ -29,7 +29,7 @@ pub struct Pick {
     pub position: DVec3,
     /// The unit normal of the triangle's front.
     pub normal: Vec3,
-    /// The distance along the camera's direction of view, in scene units.
+    /// The distance along the camera's direction of view, in scene units. In a panorama, along the ray.
     pub depth: f64,
     /// The distance along the ray.
     pub distance: f64,
@@ -86,7 +86,10 @@ fn describe(&Pass { scene, view, .. }: &Pass<'_>, pixel: u32, hit: Quad) -> Opti
         material: materials[face.material.get() as usize],
         position: space.world_point(position.get().as_dvec3()),
         normal: normal.get(),
-        depth: travelled.dot(view.camera.forward.get().as_dvec3()),
+        depth: match view.camera.panorama.get() {
+            true => travelled.length(),
+            false => travelled.dot(view.camera.forward.get().as_dvec3()),
+        },
         distance: travelled.length(),
     })
 }

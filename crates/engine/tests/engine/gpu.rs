@@ -126,7 +126,7 @@ fn running_out_of_memory_names_the_sizes_and_spoils_nothing() {
     assert!(mean(&render.read_pixels().unwrap()).x < 0.49 && engine.memory().device <= 8 << 20);
 }
 
-fn read_texture(device: &Device, render: &mut Render, kind: TextureKind) -> Vec<u8> {
+pub fn read_texture(device: &Device, render: &mut Render, kind: TextureKind) -> Vec<u8> {
     let (texture, (device, queue)) = (render.texture(kind).unwrap(), device.wgpu().unwrap());
     let row = texture.width() * texture.format().block_copy_size(None).unwrap();
     let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;

@@ -1,8 +1,10 @@
 //! The engine through its public interface, on the CPU and on a software GPU.
 
 mod analytic;
+mod cameras;
 mod contract;
 mod costs;
+mod display;
 mod edits;
 mod fixture;
 mod geometry;

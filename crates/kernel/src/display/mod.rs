@@ -1,30 +1,28 @@
 //! From linear radiance to what a screen shows.
 
-use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
+pub mod bloom;
+mod tone_map;
 
+use raywright_lanes::{Float, Lanes, Lift, Mask, Uint, Value, kernel};
+
+pub use self::tone_map::ToneMap;
 use crate::film::Pixel;
-use crate::math::{Rgb, TINY, pack_unorm};
+use crate::math::{Mat3, Rgb, TINY, pack_unorm};
 
-/// Khronos PBR Neutral: keeps base colours as they are, and rolls highlights off towards white.
+/// Far beyond white, and low enough to be squared.
+const BRIGHTEST: f32 = 1e15;
+const MIDDLE_GREY: f32 = 0.18;
+
+/// `base` to the power of `exponent`, and next to 0 for a base of 0 or less.
 #[kernel]
-pub fn pbr_neutral<L: Lanes>(radiance: Rgb<L>) -> Rgb<L> {
-    const FRESNEL: f32 = 0.04;
-    const KNEE: f32 = 0.8 - FRESNEL;
-    const DESATURATION: f32 = 0.15;
-    let least = radiance.x.min(radiance.y).min(radiance.z).min(2.0 * FRESNEL);
-    let color = radiance - Rgb::splat(least - least.squared() * (0.25 / FRESNEL));
-    let peak = color.max_element();
-    let headroom = 1.0 - KNEE;
-    let new_peak = 1.0 - headroom * headroom / (peak.max(KNEE) + (headroom - KNEE));
-    let whiteness = 1.0 - 1.0 / (peak - new_peak).mul_add(DESATURATION, 1.0);
-    let compressed = (color * (new_peak / peak.max(TINY))).lerp(Rgb::splat(new_peak), whiteness);
-    peak.lt(KNEE).select(color, compressed)
+fn power<L: Lanes>(base: Float<L>, exponent: impl Lift<Float<L>>) -> Float<L> {
+    (base.max(TINY).log2() * exponent.lift()).exp2()
 }
 
 /// The sRGB curve, from light to code values between 0 and 1.
 #[kernel]
 pub fn encode_srgb<L: Lanes>(linear: Float<L>) -> Float<L> {
-    let curved = (linear.max(TINY).log2() * (1.0 / 2.4)).exp2().mul_add(1.055, -0.055);
+    let curved = power(linear, 1.0 / 2.4).mul_add(1.055, -0.055);
     linear.le(0.003_130_8).select(linear * 12.92, curved)
 }
 
@@ -46,20 +44,55 @@ pub fn decode_srgb<L: Lanes>(code: Float<L>) -> Float<L> {
 /// How radiance is shown.
 #[derive(Clone, Copy, Value)]
 pub struct Display<L: Lanes> {
+    /// The share of the [veil](bloom) in each pixel.
+    pub bloom: Float<L>,
+    /// The share of light that the corners lose.
+    pub vignette: Float<L>,
     /// Multiplies radiance.
     pub gain: Float<L>,
-    /// Whether highlights are rolled off rather than clipped.
-    pub is_tone_mapped: Mask<L>,
+    /// White balance and saturation.
+    pub grade: Mat3<L>,
+    /// The power to which each channel is raised, about middle grey.
+    pub contrast: Float<L>,
+    /// The number of a [`ToneMap`].
+    pub tone_map: Uint<L>,
+    /// Whether codes are moved by up to half a step of eight bits.
+    pub dithers: Mask<L>,
 }
 
 #[kernel]
 impl<L: Lanes> Display<L> {
-    /// A pixel of the film as sRGB code values from 0 to 1.
-    pub fn present(&self, pixel: Pixel<L>) -> Pixel<L> {
-        let exposed = (pixel.radiance * self.gain).map(|channel| channel.min(1e30));
-        let mapped = self.is_tone_mapped.select(pbr_neutral(exposed), exposed);
-        Pixel { radiance: mapped.map(|linear| encode_srgb(linear.min(1.0))), ..pixel }
+    /// The film's pixel at `(x, y)` of a picture of `size`, as sRGB code values from 0 to 1 with straight
+    /// alpha. `veil` is only called with bloom.
+    pub fn present(
+        &self,
+        active: Mask<L>,
+        pixel: Pixel<L>,
+        (x, y): (Uint<L>, Uint<L>),
+        size: (Uint<L>, Uint<L>),
+        veil: impl Fn(Mask<L>) -> Pixel<L>,
+    ) -> Pixel<L> {
+        let Pixel { radiance, alpha } = active
+            .when(self.bloom.gt(0.0), pixel, |active| bloom::mix(pixel, veil(active), self.bloom));
+        let squared = |x: Uint<L>, y: Uint<L>| x.to_float().squared() + y.to_float().squared();
+        let outwards = squared(2 * x + 1 - size.0, 2 * y + 1 - size.1) / squared(size.0, size.1);
+        let gain = self.gain * (1.0 - self.vignette * outwards) / alpha.max(1e-6);
+        let bounded = |color: Rgb<L>| color.map(|channel| channel.clamp(0.0, BRIGHTEST));
+        let graded = bounded(self.grade.apply(bounded(radiance * gain)));
+        let graded = active.when(self.contrast.ne(1.0), graded, |_| {
+            bounded(graded.map(|c| MIDDLE_GREY * power(c * (1.0 / MIDDLE_GREY), self.contrast)))
+        });
+        let noise = self.dithers.keep(dither(x, y));
+        let encode = |light: Float<L>| (encode_srgb(light.clamp(0.0, 1.0)) + noise).clamp(0.0, 1.0);
+        Pixel { radiance: tone_map::apply(self.tone_map, graded).map(encode), alpha }
     }
+}
+
+/// An offset of just under half a code either way, so that black and white stay. It follows Roberts's
+/// R2 sequence, which has hardly any coarse pattern.
+#[kernel]
+fn dither<L: Lanes>(x: Uint<L>, y: Uint<L>) -> Float<L> {
+    (x * 3_242_174_889 + y * 2_447_445_414).to_float() * (0.99 / 255.0 / 4_294_967_296.0)
 }
 
 /// Code values as the bytes R, G, B and A from the lowest up.
@@ -67,4 +100,31 @@ impl<L: Lanes> Display<L> {
 pub fn quantise<L: Lanes>(Pixel { radiance: code, alpha }: Pixel<L>) -> Uint<L> {
     let byte = |value: Float<L>, place: u32| pack_unorm(value, 8) << (8 * place);
     byte(code.x, 0) | byte(code.y, 1) | byte(code.z, 2) | byte(alpha, 3)
+}
+
+#[cfg(test)]
+mod tests {
+    use raywright_lanes::Scalar;
+
+    use super::*;
+
+    #[test]
+    fn alpha_comes_out_straight() {
+        let display = Display::<Scalar> {
+            gain: Float::of(1.0),
+            grade: Mat3::of(glam::Mat3::IDENTITY),
+            contrast: Float::of(1.0),
+            ..Display::zero()
+        };
+        let bytes = |alpha: f32| {
+            let pixel =
+                Pixel { radiance: Rgb::splat(Float::of(0.54 * alpha)), alpha: Float::of(alpha) };
+            let (at, size) = (Value::zero(), (Uint::of(1), Uint::of(1)));
+            quantise(display.present(Mask::all(), pixel, at, size, |_| pixel)).get().to_le_bytes()
+        };
+        assert_eq!(
+            [1.0, 0.25, 0.0].map(bytes),
+            [[188, 188, 188, 255], [188, 188, 188, 64], [0; 4]]
+        );
+    }
 }
