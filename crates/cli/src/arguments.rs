@@ -8,11 +8,14 @@ use raywright::{
     BuildQuality, DeviceChoice, Goal, PixelFilter, Render, RenderSettings, SamplingPattern,
 };
 
+use crate::look::{DisplayArguments, SurroundingsArguments};
+
 /// Path-traced pictures of glTF scenes, on the CPU or the GPU.
 #[derive(Parser)]
 #[command(name = "raywright", version)]
 pub enum Command {
     /// Render a scene to a picture
+    #[command(args_override_self = true, allow_negative_numbers = true)]
     Render(Box<RenderArguments>),
     /// List the devices that --device can name
     Devices,
@@ -20,11 +23,40 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct RenderArguments {
-    /// A .gltf or .glb file, or demo:cornell
+    /// A .gltf, .glb or .toml file, or demo:cornell, demo:cornell-spheres, demo:lights or demo:materials
     pub scene: PathBuf,
     /// The picture: tone-mapped .png or .jpg, or linear .exr
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// auto takes a hardware GPU, else the CPU; a NAME is part of one from `raywright devices`
+    #[arg(long, value_name = "auto|cpu|gpu|NAME", default_value = "auto")]
+    pub device: DeviceChoice,
+    /// Threads that build the scene and, on the CPU, render [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Write the device, the samples and the times as JSON
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    #[command(flatten)]
+    pub sampling: Sampling,
+    #[command(flatten)]
+    pub surroundings: SurroundingsArguments,
+    #[command(flatten)]
+    pub look: DisplayArguments,
+}
+
+impl RenderArguments {
+    pub fn validate(&self) -> anyhow::Result<()> {
+        self.sampling.settings().validate()?;
+        self.sampling.goal().validate()?;
+        Ok(self.look.display().validate()?)
+    }
+}
+
+// These are also the keys of a scene file's `[render]`.
+#[derive(Args)]
+#[command(next_help_heading = "Sampling")]
+pub struct Sampling {
     /// Pixels across and down
     #[arg(long, value_name = "WxH", default_value = "600x600", value_parser = size)]
     pub size: (u32, u32),
@@ -58,24 +90,12 @@ pub struct RenderArguments {
     /// Every random choice depends on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u32,
-    /// An equirectangular .hdr or .exr, studio or none [default: studio, if the scene has no light]
-    #[arg(long, value_name = "FILE|studio|none")]
-    pub env: Option<PathBuf>,
     /// The pixel filter
     #[arg(long, value_enum, default_value_t = Filter::BlackmanHarris)]
     pub filter: Filter,
     /// The denoiser
     #[arg(long, value_enum, default_value_t = Denoiser::None)]
     pub denoise: Denoiser,
-    /// auto takes a hardware GPU, else the CPU; a NAME is part of one from `raywright devices`
-    #[arg(long, value_name = "auto|cpu|gpu|NAME", default_value = "auto")]
-    pub device: DeviceChoice,
-    /// Threads that build the scene and, on the CPU, render [default: one for each core]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<usize>,
-    /// Write the device, the samples and the times as JSON
-    #[arg(long, value_name = "FILE.json")]
-    pub stats: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -103,7 +123,7 @@ pub enum Bvh {
     Best,
 }
 
-impl RenderArguments {
+impl Sampling {
     pub fn goal(&self) -> Goal {
         let usual = match (self.time_limit, self.noise) {
             (Some(_), _) => Render::MAX_SAMPLES,

@@ -1,8 +1,10 @@
 //! The `raywright` command. It uses nothing but the libraries' public interfaces.
 
 mod arguments;
+mod look;
 mod output;
 mod render;
+mod shot;
 mod source;
 
 use std::io::Write;
@@ -28,19 +30,12 @@ fn main() -> ExitCode {
             error.exit()
         }
         Err(error) => {
-            let text = error.to_string();
-            let cause = text
-                .split("\n\n")
-                .filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
-            say(&cause
-                .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
-                .collect::<Vec<_>>()
-                .join("; "));
+            say(&complaint(&error));
             return ExitCode::from(USAGE);
         }
     };
     let result = match command {
-        Command::Render(arguments) => render::run(&arguments),
+        Command::Render(arguments) => render::run(*arguments),
         Command::Devices => list_devices(),
     };
     result.map_or_else(
@@ -50,6 +45,18 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// What is wrong with a command line, on one line.
+fn complaint(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let cause = text
+        .split("\n\n")
+        .filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+    cause
+        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// Outside a desktop, Mesa's layer for ordering GPUs prints errors about a missing display. The engine

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use raywright::Picture;
+use raywright::scene::Camera;
+use raywright::scene::glam::DAffine3;
+use raywright::scene::opencv::{Intrinsics, extrinsics_from_pose};
 use raywright_io::{OutputFile, PictureFormat, encode_exr, encode_jpeg, encode_png};
 use serde::Serialize;
 
@@ -22,6 +25,27 @@ pub struct Stats {
     pub compile_s: f64,
     pub render_s: f64,
     pub total_s: f64,
+    pub exposure: f32,
+    pub camera: CameraStats,
+}
+
+/// The camera in OpenCV's terms, as rows of matrices.
+#[derive(Serialize)]
+pub struct CameraStats {
+    intrinsics: Option<[[f64; 3]; 3]>,
+    extrinsics: [[f64; 4]; 3],
+}
+
+impl CameraStats {
+    pub fn new((camera, pose): (Camera, DAffine3), (width, height): (u32, u32)) -> Self {
+        let matrix =
+            |Intrinsics { fx, fy, cx, cy, .. }| [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]];
+        let columns = extrinsics_from_pose(pose).to_cols_array_2d();
+        Self {
+            intrinsics: camera.intrinsics(width, height).map(matrix),
+            extrinsics: [0, 1, 2].map(|row| columns.map(|column| column[row])),
+        }
+    }
 }
 
 pub struct Outputs {
@@ -32,11 +56,9 @@ pub struct Outputs {
 
 impl Outputs {
     /// Checks that the files can be written.
-    pub fn open(
-        RenderArguments { output, stats, size: (width, height), .. }: &RenderArguments,
-    ) -> Result<Self> {
+    pub fn open(RenderArguments { output, stats, sampling, .. }: &RenderArguments) -> Result<Self> {
         let format = PictureFormat::from_path(output)?;
-        format.check_size(*width, *height)?;
+        format.check_size(sampling.size.0, sampling.size.1)?;
         let outputs = Self {
             picture: OutputFile::create(output)?,
             format,
@@ -45,6 +67,11 @@ impl Outputs {
         let clashes = outputs.stats.as_ref().is_some_and(|stats| stats.replaces(output));
         ensure!(!clashes, "{}: the statistics would overwrite this picture", output.display());
         Ok(outputs)
+    }
+
+    /// Whether the picture is written through a display, rather than as it is.
+    pub fn is_displayed(&self) -> bool {
+        self.format != PictureFormat::Exr
     }
 
     /// Checks that none of them is one of `inputs`.

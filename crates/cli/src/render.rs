@@ -8,14 +8,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Render, Stop};
 
 use crate::arguments::RenderArguments;
-use crate::output::{Outputs, Stats};
-use crate::{say, source};
+use crate::look::Exposure;
+use crate::output::{CameraStats, Outputs, Stats};
+use crate::{say, shot, source};
 
-pub fn run(arguments: &RenderArguments) -> Result<()> {
+pub fn run(arguments: RenderArguments) -> Result<()> {
     let start = Instant::now();
-    let (settings, goal) = (arguments.settings(), arguments.goal());
-    settings.validate().and(goal.validate())?;
-    let outputs = Outputs::open(arguments)?;
+    let (arguments, scene_file) = shot::open(arguments)?;
+    arguments.validate()?;
+    let (settings, goal) = (arguments.sampling.settings(), arguments.sampling.goal());
+    let outputs = Outputs::open(&arguments)?;
     let mut options = DeviceOptions::default();
     options.threads = arguments.threads;
 
@@ -23,12 +25,16 @@ pub fn run(arguments: &RenderArguments) -> Result<()> {
     let (loaded, load_time, device) = std::thread::scope(|scope| {
         let device = scope.spawn(|| Device::open_with(&arguments.device, &options));
         let loading = Instant::now();
-        (source::load(&arguments.scene, arguments.env.as_deref()), loading.elapsed(), device.join())
+        (
+            source::load(&arguments.scene, scene_file, &arguments.surroundings),
+            loading.elapsed(),
+            device.join(),
+        )
     });
-    let source::Source { scene, notes, files } = loaded?;
+    let source::Source { scene, notes, files, is_in_real_units } = loaded?;
     outputs.spare(&files)?;
     let device = device.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    let engine = Engine::with_quality(device, &scene, arguments.quality())?;
+    let engine = Engine::with_quality(device, &scene, arguments.sampling.quality())?;
     drop(scene);
     let info = engine.device().info();
 
@@ -43,9 +49,19 @@ pub fn run(arguments: &RenderArguments) -> Result<()> {
     render.wait_for_shaders()?;
     let compile_time = compiling.elapsed();
     let stop = converge(&mut render, goal)?;
-    let picture = render.read_pixels()?;
+    let mut picture = render.read_pixels()?;
     let render_time = sampling.elapsed().saturating_sub(compile_time);
 
+    let mut display = arguments.look.display();
+    let is_metered =
+        arguments.look.exposure.map_or(is_in_real_units, |own| own == Exposure::Metered);
+    if is_metered && outputs.is_displayed() {
+        // Rounded, so that the flag named gives this very picture.
+        display.exposure = (picture.metered_exposure() * 10.0).round() / 10.0;
+        say(&format!("metered the picture; --exposure {} holds it there", display.exposure));
+    }
+    picture.set_display(display)?;
+    let camera = CameraStats::new(render.camera()?, arguments.sampling.size);
     outputs.write(&picture, || Stats {
         device: info.name.clone(),
         backend: if info.kind == DeviceKind::Cpu { "cpu" } else { "gpu" },
@@ -62,6 +78,8 @@ pub fn run(arguments: &RenderArguments) -> Result<()> {
         compile_s: compile_time.as_secs_f64(),
         render_s: render_time.as_secs_f64(),
         total_s: start.elapsed().as_secs_f64(),
+        exposure: display.exposure,
+        camera,
     })?;
     let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
     say(&format!("wrote {path} with {} samples in {seconds:.1} s", picture.samples()));

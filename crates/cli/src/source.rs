@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use raywright::scene::{Environment, Scene, demo};
-use raywright_io::Import;
+use anyhow::{Context, Result, ensure};
+use raywright::scene::glam::Quat;
+use raywright::scene::{Background, ColorSpace, Environment, Scene, demo};
+use raywright_io::{Import, SceneFile};
+
+use crate::look::{Backdrop, SurroundingsArguments};
 
 /// A lit scene.
 pub struct Source {
@@ -13,22 +16,50 @@ pub struct Source {
     pub notes: Vec<String>,
     /// The files that it came from.
     pub files: Vec<PathBuf>,
+    /// Whether it is a file with lights, which are in candela, lux and nits. Demos are lit for the screen.
+    pub is_in_real_units: bool,
 }
 
-pub fn load(path: &Path, environment: Option<&Path>) -> Result<Source> {
+pub fn load(path: &Path, file: Option<SceneFile>, flags: &SurroundingsArguments) -> Result<Source> {
+    let file = file.map(|file| if flags.env.is_some() { file.without_environment() } else { file });
+    ensure!(
+        !file.as_ref().is_some_and(SceneFile::has_sky)
+            || flags.env_rotation.or(flags.env_strength).is_none(),
+        "--env-rotation and --env-strength would part the scene's sky from its sun; edit its [sky]"
+    );
     let mut source = match path.to_str().and_then(|text| text.strip_prefix("demo:")) {
-        Some(name) => Source { scene: built_in(name)?, notes: Vec::new(), files: Vec::new() },
+        Some(name) => Source {
+            scene: built_in(name)?,
+            notes: Vec::new(),
+            files: Vec::new(),
+            is_in_real_units: false,
+        },
         None => {
-            let Import { scene, warnings, mut files } = raywright_io::load_model(path)?;
+            let Import { scene, warnings, mut files } =
+                file.map_or_else(|| raywright_io::load_model(path), |file| file.load())?;
             files.push(path.into());
             Source {
+                is_in_real_units: has_lights(&scene),
                 scene,
                 notes: warnings.iter().map(|warning| format!("warning: {warning}")).collect(),
                 files,
             }
         }
     };
-    let Source { scene, notes, files } = &mut source;
+    light(&mut source, flags.env.as_deref())?;
+    surround(&mut source, flags)?;
+    Ok(source)
+}
+
+fn has_lights(scene: &Scene) -> bool {
+    let placed = scene.placed_nodes().unwrap_or_default();
+    placed.iter().any(|placed| placed.node.light.is_some_and(|light| light.shines()))
+}
+
+fn light(
+    Source { scene, notes, files, .. }: &mut Source,
+    environment: Option<&Path>,
+) -> Result<()> {
     match environment {
         Some(name) if name == Path::new("none") => scene.set_environment(None),
         Some(name) if name == Path::new("studio") => {
@@ -38,11 +69,12 @@ pub fn load(path: &Path, environment: Option<&Path>) -> Result<Source> {
             scene.set_environment(Some(raywright_io::load_environment(path)?));
             files.push(path.into());
         }
+        None if scene.environment().is_some() => {}
         None if scene.has_light() => {
             notes.extend(
                 files
                     .first()
-                    .map(|_| "only the model's own lights are on; --env studio adds more".into()),
+                    .map(|_| "only the scene's own lights are on; --env studio adds more".into()),
             );
         }
         None => {
@@ -50,7 +82,28 @@ pub fn load(path: &Path, environment: Option<&Path>) -> Result<Source> {
             scene.set_environment(Some(Environment::studio()));
         }
     }
-    Ok(source)
+    Ok(())
+}
+
+fn surround(Source { scene, files, .. }: &mut Source, flags: &SurroundingsArguments) -> Result<()> {
+    let background = match &flags.background {
+        None => scene.surroundings().background,
+        Some(Backdrop::Environment) => Background::Environment,
+        Some(Backdrop::Transparent) => Background::Transparent,
+        Some(Backdrop::Color(color)) => Background::Color(*color),
+        Some(Backdrop::Picture(path)) => {
+            files.push(path.clone());
+            Background::Picture(scene.add(raywright_io::load_texture(path, ColorSpace::Srgb)?))
+        }
+    };
+    let surroundings = scene.surroundings_mut();
+    surroundings.background = background;
+    surroundings.strength = flags.env_strength.unwrap_or(surroundings.strength);
+    if let Some(degrees) = flags.env_rotation {
+        ensure!(degrees.is_finite(), "--env-rotation is {degrees}, but must be finite");
+        surroundings.rotation = Quat::from_rotation_y(degrees.to_radians());
+    }
+    Ok(surroundings.validate()?)
 }
 
 fn built_in(name: &str) -> Result<Scene> {

@@ -41,6 +41,14 @@ impl Folder {
         if output.status.success() { Ok(text) } else { Err(text) }
     }
 
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn stats(&self) -> Value {
+        serde_json::from_slice(&self.read("s.json")).unwrap()
+    }
+
     fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
@@ -68,7 +76,7 @@ fn it_writes_each_format_and_its_statistics() {
         assert!(red > green && other_green > other_red, "the walls are red and green");
     }
     assert!(folder.brightest("a.exr") > 5.0, "the lamp is not clamped");
-    let stats: Value = serde_json::from_slice(&folder.read("s.json")).unwrap();
+    let stats = folder.stats();
     assert_eq!((&stats["backend"], &stats["spp"]), (&"cpu".into(), &3.into()));
     let parts =
         ["load_s", "build_s", "compile_s", "render_s"].map(|key| stats[key].as_f64().unwrap());
@@ -112,7 +120,7 @@ fn time_and_noise_stop_a_render_and_the_statistics_say_so() {
                 "render demo:cornell -o a.png --size 8x8 --bvh best --stats s.json {flags}"
             ))
             .unwrap();
-        let stats: Value = serde_json::from_slice(&folder.read("s.json")).unwrap();
+        let stats = folder.stats();
         assert_eq!((&stats["stopped_by"], &stats["spp"]), (&reason.into(), &samples.into()));
     }
 }
@@ -145,6 +153,11 @@ fn a_mistake_gets_one_line_before_any_work_and_harms_no_file() {
         ("bare.gltf -o old.png --stats bare.gltf", "overwrite"),
         ("bare.gltf -o new.png --stats ./new.png", "overwrite"),
         ("textured.gltf -o old.png", "overwrite"),
+        ("bare.gltf -o old.png --background old.png", "old.png"),
+        ("bare.gltf -o old.png --background 1,2", "0.8,0.9,1"),
+        ("bare.gltf -o old.png --env-strength -1", "strength"),
+        ("bare.gltf -o old.png --exposure 99", "exposure"),
+        ("bare.gltf -o old.png --bloom 2", "bloom"),
         ("bare.gltf -o old.png --noise 0", "noise"),
         ("bare.gltf -o old.png --clamp nan", "clamp"),
         ("bare.gltf -o old.png --time-limit soon", "seconds"),
@@ -171,4 +184,107 @@ fn a_mistake_gets_one_line_before_any_work_and_harms_no_file() {
 fn devices_lists_the_cpu_and_marks_one_choice() {
     let list = Folder::new().run("devices").unwrap();
     assert!(list.starts_with("CPU (") && list.matches("[auto]").count() == 1, "{list}");
+}
+
+#[test]
+fn each_display_flag_changes_a_png_and_none_an_exr() {
+    let folder = Folder::new();
+    let file = |name: &str, flags: &str| {
+        folder.run(&format!("render demo:cornell -o {name} --size 16x16 --spp 1 {flags}")).unwrap();
+        folder.read(name)
+    };
+    let flags = [
+        "--exposure -1",
+        "--exposure auto",
+        "--tone-map agx",
+        "--tone-map aces",
+        "--tone-map reinhard",
+        "--tone-map none",
+        "--white-balance 3000",
+        "--tint -0.5",
+        "--contrast 2",
+        "--saturation 2",
+        "--bloom 0.5",
+        "--vignette 0.5",
+        "--dither",
+        "--dither=false",
+    ];
+    let pictures: std::collections::HashSet<_> =
+        flags.iter().map(|flag| file("a.png", flag)).collect();
+    assert_eq!(pictures.len(), flags.len());
+    assert_eq!(file("a.exr", &flags.join(" ")), file("a.exr", "--seed 0"));
+}
+
+#[test]
+fn a_scene_file_gives_settings_that_flags_override_and_its_camera_comes_back() {
+    let folder = Folder::new();
+    folder.write(
+        "shot.toml",
+        "version = 1
+        models = [{file = 'bare.gltf'}]
+        render = {spp = 3, time_limit = '1h'}
+        display = {exposure = -1, tone_map = 'agx', dither = true}
+        [camera]
+        type = 'opencv'
+        size = [12, 8]
+        fx = 10
+        fy = 11
+        cx = 5
+        cy = 4
+        extrinsics = [[1, 0, 0, 0.5], [0, -1, 0, 0], [0, 0, -1, 3]]",
+    );
+    folder.run("render shot.toml -o a.png --stats s.json").unwrap();
+    let stats = folder.stats();
+    assert_eq!((&stats["spp"], &stats["exposure"]), (&3.into(), &(-1.0).into()));
+    let camera = serde_json::json!({
+        "intrinsics": [[10.0, 0.0, 5.0], [0.0, 11.0, 4.0], [0.0, 0.0, 1.0]],
+        "extrinsics": [[1.0, 0.0, 0.0, 0.5], [0.0, -1.0, 0.0, 0.0], [0.0, 0.0, -1.0, 3.0]],
+    });
+    assert_eq!(stats["camera"], camera);
+    folder.run("render --spp 2 shot.toml -o a.png --stats s.json --size 5x4").unwrap();
+    assert_eq!((&folder.stats()["spp"], &folder.stats()["exposure"]), (&2.into(), &(-1.0).into()));
+    assert_eq!(image::load_from_memory(&folder.read("a.png")).unwrap().width(), 5);
+}
+
+#[test]
+fn a_file_in_real_units_is_metered_unless_told_otherwise() {
+    let folder = Folder::new();
+    folder.write(
+        "day.toml",
+        "version = 1\nmodels = [{file = 'bare.gltf'}]\n[sky]\n[render]\nsize = [16, 16]\nspp = 4",
+    );
+    let level = |flags: &str| {
+        let said = folder.run(&format!("render day.toml -o a.png{flags}")).unwrap();
+        let codes = image::load_from_memory(&folder.read("a.png")).unwrap().to_luma8();
+        (said.contains("metered"), codes.iter().map(|&code| u32::from(code)).sum::<u32>() / 256)
+    };
+    assert!(matches!(level(""), (true, 80..=150)));
+    assert!(matches!(level(" --exposure 0"), (false, 240..)));
+    assert!(matches!(level(" --env studio"), (false, 60..=180)));
+    folder.run("render day.toml -o a.exr").unwrap();
+    assert!(folder.brightest("a.exr") > 1000.0);
+}
+
+#[test]
+fn a_scene_files_mistakes_have_lines_and_its_files_are_spared() {
+    let folder = Folder::new();
+    folder.run("render bare.gltf -o old.png --size 2x2 --spp 1").unwrap();
+    for (text, flags, cause) in [
+        (
+            "[render]\nbounce = 3",
+            "",
+            "shot.toml: line 3: unknown key `bounce`; the nearest is `bounces`",
+        ),
+        ("[render]\nspp = 1.5", "", "shot.toml: line 3: invalid value '1.5'"),
+        ("[display]\ncontrast = 9", "", "shot.toml: line 3: the contrast is 9"),
+        ("background = {type = 'picture', file = 'old.png'}", "", "overwrite"),
+        ("models = [{file = 'textured.gltf'}]", "", "overwrite"),
+        ("", " --stats shot.toml", "overwrite"),
+        ("", " --background old.png", "overwrite"),
+        ("[sky]", " --env-rotation 9", "[sky]"),
+    ] {
+        folder.write("shot.toml", &format!("version = 1\n{text}"));
+        let said = folder.run(&format!("render shot.toml -o old.png{flags}")).unwrap_err();
+        assert!(said.contains(cause) && said.lines().count() == 1, "{said}");
+    }
 }

@@ -1,4 +1,4 @@
-//! Models and environments in, pictures out.
+//! Models, scene files, environments and light profiles in, pictures out.
 //!
 //! What a file holds and the scene cannot is named in a warning. A file that is broken, or that
 //! needs something unsupported, is an [`Error`] of one line.
@@ -11,6 +11,7 @@ mod limits;
 mod model;
 mod output;
 mod picture;
+mod scene_file;
 mod warnings;
 
 pub use error::Error;
@@ -19,5 +20,6 @@ pub use model::{Import, load_model};
 pub use output::OutputFile;
 pub use picture::{
     LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png, load_environment,
-    load_linear_picture,
+    load_linear_picture, load_texture,
 };
+pub use scene_file::{SceneFile, Setting};

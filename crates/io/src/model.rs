@@ -20,8 +20,18 @@ pub struct Import {
 
 /// Reads a glTF or GLB file, whatever its name ends in.
 pub fn load_model(path: &Path) -> Result<Import, Error> {
+    let mut scene = Scene::new();
+    let (warnings, files) = add_model(path, &mut scene)?;
+    Ok(Import { scene, warnings, files })
+}
+
+/// Adds a model to `scene`, and gives its warnings and the other files that it uses.
+pub(crate) fn add_model(
+    path: &Path,
+    scene: &mut Scene,
+) -> Result<(Vec<String>, Vec<PathBuf>), Error> {
     let bytes = read_file(path)?;
     let folder = Folder { path: path.parent().unwrap_or(path), asked: Default::default() };
-    let import = gltf::import(&bytes, &folder).map_err(|fault| fault.in_file(path))?;
-    Ok(Import { files: folder.asked.into_inner().unwrap_or_default(), ..import })
+    let warnings = gltf::import(&bytes, &folder, scene).map_err(|fault| fault.in_file(path))?;
+    Ok((warnings, folder.asked.into_inner().unwrap_or_default()))
 }

@@ -11,7 +11,6 @@ const ROWS: u32 = 256;
 /// The sun's illuminance above the atmosphere.
 const SOLAR_LUX: f32 = 128_000.0;
 const SOLAR_KELVIN: f32 = 5800.0;
-const SOLAR_ANGLE: f32 = 0.0093;
 
 /// A clear sky over flat ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +43,9 @@ impl Default for Sky {
 }
 
 impl Sky {
+    /// The angle across the real sun's disk, in radians.
+    pub const SUN_ANGLE: f32 = 0.0093;
+
     /// Computes its light. Fails if a parameter is out of range.
     pub fn daylight(&self) -> Result<Daylight, SceneError> {
         self.validate()?;
@@ -71,7 +73,7 @@ impl Sky {
             environment: Environment::new(2 * ROWS, ROWS, texels)?,
             sun: Light {
                 color: sunlight / lux,
-                ..Light::new(LightShape::Sun { angle: SOLAR_ANGLE }, lux)
+                ..Light::new(LightShape::Sun { angle: Self::SUN_ANGLE }, lux)
             },
             world_from_sun: look_at(DVec3::ZERO, -to_sun.as_dvec3()),
         })

@@ -21,18 +21,22 @@ mod uri;
 
 use raywright_scene::Scene;
 
-use crate::Import;
 use crate::error::Fault;
 use crate::input::Resolver;
 use crate::warnings::Warnings;
 
-pub(crate) fn import(bytes: &[u8], resolver: &dyn Resolver) -> Result<Import, Fault> {
-    let (mut scene, mut warnings) = (Scene::new(), Warnings::default());
+/// Adds the file's default scene to `scene`, and gives the warnings.
+pub(crate) fn import(
+    bytes: &[u8],
+    resolver: &dyn Resolver,
+    scene: &mut Scene,
+) -> Result<Vec<String>, Fault> {
+    let mut warnings = Warnings::default();
     let container = container::split(bytes)?;
     let document = support::parse(container.json, &mut warnings)?;
     let buffers = buffers::Buffers::new(&document, container.binary, resolver);
     let members = hierarchy::default_scene(&document, &mut warnings)?;
-    let objects = objects::add(&buffers, &members, &mut scene, &mut warnings)?;
-    nodes::add(&document, &members, &objects, &mut scene, &mut warnings)?;
-    Ok(Import { scene, warnings: warnings.into_lines(), files: Vec::new() })
+    let objects = objects::add(&buffers, &members, scene, &mut warnings)?;
+    nodes::add(&document, &members, &objects, scene, &mut warnings)?;
+    Ok(warnings.into_lines())
 }

@@ -38,14 +38,21 @@ pub fn load_environment(path: &Path) -> Result<Environment, Error> {
 }
 
 fn decode_linear(bytes: &[u8]) -> Result<LinearPicture, Fault> {
+    let Some(picture) = decode_if_linear(bytes)? else {
+        refuse!("not a Radiance HDR or OpenEXR picture");
+    };
+    Ok(picture)
+}
+
+pub(super) fn decode_if_linear(bytes: &[u8]) -> Result<Option<LinearPicture>, Fault> {
     // Radiance files begin `#?RADIANCE` or `#?RGBE`, and the strict reader knows only the first.
     let picture = if bytes.starts_with(b"#?") {
         decode(HdrDecoder::new_nonstrict(bytes)?)?
     } else if matches!(image::guess_format(bytes), Ok(ImageFormat::OpenExr)) {
         decode(OpenExrDecoder::new(Cursor::new(bytes))?)?
     } else {
-        refuse!("not a Radiance HDR or OpenEXR picture");
+        return Ok(None);
     };
     let (width, height) = (picture.width(), picture.height());
-    Ok(LinearPicture { width, height, pixels: float_texels(picture) })
+    Ok(Some(LinearPicture { width, height, pixels: float_texels(picture) }))
 }

@@ -10,3 +10,4 @@ pub use encode::{encode_exr, encode_jpeg, encode_png};
 pub use format::PictureFormat;
 pub use linear::{LinearPicture, load_environment, load_linear_picture};
 pub(crate) use texture::TexturePicture;
+pub use texture::load_texture;

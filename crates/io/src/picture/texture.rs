@@ -1,12 +1,28 @@
-//! Decodes PNG, JPEG and WebP pictures into textures.
+//! Decodes pictures into textures.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use image::{DynamicImage, ImageFormat, ImageReader};
 use raywright_scene::{ColorSpace, Texels, Texture};
 
 use super::decode::{decode, float_texels, into_texels};
+use super::linear::{LinearPicture, decode_if_linear};
+use crate::Error;
 use crate::error::{Fault, refuse};
+use crate::input::read_file;
+
+/// Reads a PNG, JPEG or WebP file that is encoded in `space`, or a linear Radiance HDR or OpenEXR file.
+pub fn load_texture(path: &Path, space: ColorSpace) -> Result<Texture, Error> {
+    let bytes = read_file(path)?;
+    let texture = decode_if_linear(&bytes).and_then(|linear| match linear {
+        Some(LinearPicture { width, height, pixels }) => {
+            Ok(Texture::new(width, height, Texels::Floats(pixels))?)
+        }
+        None => TexturePicture::decode(&bytes)?.into_texture(space),
+    });
+    texture.map_err(|fault| fault.in_file(path))
+}
 
 /// A decoded picture whose colour space is not settled: that depends on its use.
 #[derive(Clone)]

@@ -9,4 +9,5 @@ mod nodes;
 mod output;
 mod pictures;
 mod samples;
+mod scene_file;
 mod textures;

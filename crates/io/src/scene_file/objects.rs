@@ -1,0 +1,106 @@
+//! `[[models]]` and `[[shapes]]`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use glam::Vec3;
+use raywright_scene::{Handle, Material, Mesh, Node, UvSet, shapes};
+
+use super::table::{Table, unknown};
+use super::{Build, materials, placement};
+use crate::error::Fault;
+use crate::model::add_model;
+
+type Maker = fn() -> Mesh;
+
+/// The sphere's radius and the others' sides are 1.
+const SHAPES: &[(&str, Maker)] = &[
+    ("sphere", || shapes::sphere(6)),
+    ("box", || shapes::cuboid(Vec3::splat(-0.5), Vec3::splat(0.5))),
+    ("plane", || shapes::quad(Vec3::ZERO, 0.5 * Vec3::X, -0.5 * Vec3::Z)),
+];
+
+pub(super) fn add(root: Table, build: &mut Build) -> Result<(), Fault> {
+    let mut models = HashMap::new();
+    for table in root.tables("models")? {
+        add_placed_model(table, &mut models, build)?;
+    }
+    let shapes = root.tables("shapes")?;
+    let mut wanted = Vec::new();
+    for table in &shapes {
+        table.allow(&[placement::KEYS, &["type", "scale", "material"]])?;
+        wanted.push(table.get::<String>("material")?);
+    }
+    // A shape's misspelt material is the better error, as it also leaves a definition unused.
+    let definitions = root.table("materials")?;
+    let imported = build.scene.iter::<Material>().map(|(_, material)| material.name.as_str());
+    let known: Vec<_> = imported.chain(definitions.iter().flat_map(Table::keys)).collect();
+    for (table, name) in shapes.iter().zip(&wanted) {
+        if let Some(name) = name.as_deref().filter(|name| !known.contains(name)) {
+            return Err(table.fault("material", unknown("material", name, known)));
+        }
+    }
+    if let Some(definitions) = definitions {
+        materials::apply(definitions, &wanted, build)?;
+    }
+    let mut meshes = HashMap::new();
+    for (table, material) in shapes.into_iter().zip(wanted) {
+        add_shape(table, material, &mut meshes, build)?;
+    }
+    Ok(())
+}
+
+/// A model that is placed again shares the meshes and materials of the nodes in `models`.
+fn add_placed_model(
+    table: Table,
+    models: &mut HashMap<PathBuf, Vec<Handle<Node>>>,
+    build: &mut Build,
+) -> Result<(), Fault> {
+    table.allow(&[placement::KEYS, &["file", "scale"]])?;
+    let (path, transform) = (build.path(table, "file")?, placement::transform(table)?);
+    let Build { scene, warnings, files, .. } = build;
+    let root = scene.add(Node::default().with_transform(transform));
+    // Each node of the model, and its copy for this placement.
+    let mut copies = BTreeMap::new();
+    if let Some(nodes) = models.get(&path) {
+        for &node in nodes {
+            copies.insert(node, scene.add(scene.get(node)?.clone()));
+        }
+    } else {
+        let before = Some(scene.revision());
+        let (lines, used) = table.blame("file", add_model(&path, scene))?;
+        lines.iter().for_each(|line| warnings.add(format_args!("{}: {line}", path.display())));
+        files.extend(used);
+        copies.extend(scene.edited_since::<Node>(before).map(|(node, _)| (node, node)));
+        models.insert(path, copies.keys().copied().collect());
+    }
+    for &copy in copies.values() {
+        let node = scene.get_mut(copy)?;
+        node.parent =
+            Some(node.parent.and_then(|parent| copies.get(&parent).copied()).unwrap_or(root));
+    }
+    Ok(())
+}
+
+fn add_shape(
+    table: Table,
+    material: Option<String>,
+    meshes: &mut HashMap<String, Handle<Mesh>>,
+    Build { scene, warnings, .. }: &mut Build,
+) -> Result<(), Fault> {
+    let make = table.need("type", |table, key| table.choice(key, SHAPES))?;
+    let name: String = table.need("type", Table::get)?;
+    let mesh = *meshes.entry(name.clone()).or_insert_with(|| scene.add(make()));
+    let named = scene.iter::<Material>().find(|(_, own)| Some(&own.name) == material.as_ref());
+    let material =
+        named.map(|(handle, _)| handle).unwrap_or_else(|| scene.add(Material::default()));
+    if !scene.get(material)?.maps.is_empty() && scene.get(mesh)?.uvs(UvSet::First).is_none() {
+        warnings.add(table.fault("material", format_args!("a {name} has no texture coordinates")));
+    }
+    scene.add(Node {
+        name,
+        transform: placement::transform(table)?,
+        ..Node::object(mesh, material)
+    });
+    Ok(())
+}
