@@ -70,7 +70,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Numbers<I> {
 
 impl Table {
     fn parse(text: &str) -> Result<Self, Fault> {
-        let mut lines = (1..).zip(text.lines());
+        let mut lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
         let Some(tilt) = lines.find_map(|(_, line)| {
             let (key, value) = line.split_once('=')?;
             key.trim().eq_ignore_ascii_case("TILT").then_some(value.trim())

@@ -72,7 +72,7 @@ pub fn cornell_spheres() -> Scene {
             Vec3::new(0.0, 1.0, 2.0).map(|third| 0.5 + 0.48 * (angle - third * TAU / 3.0).cos());
         let light = Light {
             color: hue,
-            ..Light::new(LightShape::Sphere { radius: 0.05, cone: None }, 0.2)
+            ..Light::new(LightShape::Sphere { radius: 0.05, cone: None }, 0.25)
         };
         let position = Vec3::new(0.62 * angle.cos(), 1.5 + 0.15 * angle.sin(), 0.62 * angle.sin());
         scene.add_light(light, DAffine3::from_translation(position.as_dvec3()));
@@ -91,11 +91,11 @@ pub fn lights() -> Scene {
         vec![[255, 60, 40, 255], [60, 255, 80, 255], [60, 110, 255, 255], [255, 230, 70, 255]];
     let panes = Texture::new(2, 2, Texels::Bytes(panes, ColorSpace::Srgb)).expect("four texels");
     let sphere = |radius, cone| LightShape::Sphere { radius, cone };
-    let rectangle = Light::new(LightShape::Rectangle { size: Vec2::new(0.9, 0.6) }, 16.0);
+    let rectangle = Light::new(LightShape::Rectangle { size: Vec2::new(0.9, 0.6) }, 24.0);
     let lights = [
-        Light { color: color::black_body(3000.0), ..Light::point(1.2) },
-        Light::new(sphere(0.0, Some([0.35, 0.55])), 7.0),
-        Light { color: Vec3::new(0.4, 0.7, 1.0), ..Light::new(sphere(0.18, None), 1.8) },
+        Light { color: color::black_body(3000.0), ..Light::point(2.0) },
+        Light::new(sphere(0.0, Some([0.35, 0.55])), 8.0),
+        Light { color: Vec3::new(0.4, 0.7, 1.0), ..Light::new(sphere(0.18, None), 2.8) },
         Light { texture: Some(scene.add(panes)), ..rectangle },
         Light {
             color: Vec3::new(1.0, 0.5, 0.8),
@@ -104,7 +104,7 @@ pub fn lights() -> Scene {
     ];
     let (ball, paint) = (scene.add(shapes::sphere(5)), scene.add(Material::default()));
     for (index, light) in lights.into_iter().enumerate() {
-        let foot = DVec3::X * 1.7 * (index as f64 - 2.0);
+        let foot = DVec3::X * 1.45 * (index as f64 - 2.0);
         scene.add(Node::object(ball, paint).with_transform(resting(foot, 0.35)));
         // Flat lights lean towards the camera, which then sees their faces.
         let is_flat = !matches!(light.shape, LightShape::Sphere { .. });
@@ -115,7 +115,7 @@ pub fn lights() -> Scene {
     scene.add_light(sun, look_at(DVec3::new(-3.0, 1.2, 2.0), DVec3::ZERO));
     scene.surroundings_mut().ambient = Vec3::new(0.01, 0.013, 0.02);
     let camera = Camera::Perspective { yfov: 42f32.to_radians() };
-    scene.add_camera(camera, look_at(DVec3::new(0.0, 1.9, 11.5), DVec3::Y * 1.1));
+    scene.add_camera(camera, look_at(DVec3::new(0.0, 1.9, 9.8), DVec3::Y * 1.1));
     scene
 }
 

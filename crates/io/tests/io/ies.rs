@@ -51,11 +51,12 @@ fn each_symmetry_fills_the_circle() {
 }
 
 #[test]
-fn tilt_tables_commas_and_dos_endings_change_nothing() {
+fn tilt_tables_commas_and_old_line_endings_change_nothing() {
     let plain = lamp("0 90", &[90, 10]);
     for other in [
         plain.replace("NONE", "INCLUDE\n1\n2\n0 90\n1 0.9"),
         plain.replace(' ', ", "),
+        plain.replace('\n', "\r"),
         plain.replace('\n', "\r\n") + "\x1a",
     ] {
         assert_eq!(read(&other).unwrap().texture.texels(), read(&plain).unwrap().texture.texels());
