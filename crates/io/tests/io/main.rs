@@ -3,9 +3,11 @@
 mod bad_input;
 mod fixture;
 mod geometry;
+mod ies;
 mod materials;
 mod nodes;
 mod output;
 mod pictures;
 mod samples;
+mod scene_file;
 mod textures;

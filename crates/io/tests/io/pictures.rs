@@ -56,6 +56,7 @@ fn png_is_exact_and_jpeg_is_close() {
     let pixels: Vec<_> = (0..128).map(|i| [i / 16 * 20, 100 + i % 16, 200, 77]).collect();
     let decode = |bytes: Vec<u8>| image::load_from_memory(&bytes).unwrap().into_rgba8();
     assert_eq!(decode(encode_png(16, 8, &pixels).unwrap()).into_raw(), pixels.as_flattened());
+    let pixels: Vec<_> = pixels.into_iter().map(|[r, g, b, _]| [r, g, b, 255]).collect();
     let jpeg = decode(encode_jpeg(16, 8, &pixels).unwrap());
     assert_eq!(jpeg.dimensions(), (16, 8));
     for (found, expected) in jpeg.pixels().zip(&pixels) {
@@ -73,4 +74,14 @@ fn formats_know_their_names_and_sizes() {
     assert_says(Jpeg.check_size(70_000, 1).unwrap_err(), "70000x1");
     assert!(Png.check_size(70_000, 1).is_ok());
     assert_says(encode_exr(2, 2, &[[0.0; 4]]).unwrap_err(), "2x2, but has 1 pixels");
+}
+
+#[test]
+fn a_jpeg_is_laid_over_white() {
+    for (alpha, expected) in [(0, 255), (128, 127), (255, 0)] {
+        let bytes = raywright_io::encode_jpeg(1, 1, &[[0, 0, 0, alpha]]).unwrap();
+        assert!(
+            image::load_from_memory(&bytes).unwrap().to_rgb8()[(0, 0)][0].abs_diff(expected) <= 1
+        );
+    }
 }
