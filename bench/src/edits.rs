@@ -52,6 +52,17 @@ pub const SMALL: &[(&str, Edit)] = &[
     }),
     ("move_node", |f, _| Ok(f.any_prop().transform = f.node_pose())),
     ("move_light", |f, _| Ok(f.edit(f.lamp).transform = f.node_pose())),
+    ("move_lamp", |f, _| Ok(f.edit(f.spot).transform = f.node_pose())),
+    ("lamp_color", |f, step| {
+        Ok(f.edit(f.spot).light.iter_mut().for_each(|light| light.color.x = level(step)))
+    }),
+    ("lamp_texture", |f, step| {
+        let texture = (step % 2 == 0).then_some(f.texture);
+        Ok(f.edit(f.spot).light.iter_mut().for_each(|light| light.texture = texture))
+    }),
+    ("surroundings", |f, step| {
+        Ok(f.scene.surroundings_mut().rotation = glam::Quat::from_rotation_y(level(step)))
+    }),
     ("visibility", |f, _| Ok(f.any_prop().visible ^= true)),
     ("parent", |f, _| {
         let (group, node) = (f.group, f.any_prop());

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use glam::{Affine3, DAffine3, DVec3, Quat, Vec2, Vec3, Vec4};
 use raywright::scene::{
-    Batch, Camera, ColorSpace, Environment, Handle, Material, Mesh, Node, Resource, Scene, Slot,
-    Texels, Texture, TextureMap, UvSet, look_at, shapes,
+    Batch, Camera, ColorSpace, Environment, Handle, Light, LightShape, Material, Mesh, Node,
+    Resource, Scene, Slot, Texels, Texture, TextureMap, UvSet, look_at, shapes,
 };
 
 /// The vertices along each side of the cloth, which so has 100,352 triangles.
@@ -25,6 +25,7 @@ pub struct Field {
     pub texture: Handle<Texture>,
     pub glow: Handle<Material>,
     pub lamp: Handle<Node>,
+    pub spot: Handle<Node>,
     /// Nodes of their own, beside the batch.
     pub props: Vec<Handle<Node>>,
     pub group: Handle<Node>,
@@ -97,6 +98,10 @@ impl Field {
             ),
             batch_node: scene.add(Node::batch(rock, paints[1], batch)),
             lamp: scene.add(Node::object(brick, glow)),
+            spot: scene.add_light(
+                Light::new(LightShape::Rectangle { size: Vec2::ONE }, 9.0),
+                DAffine3::IDENTITY,
+            ),
             group: scene.add(Node::default().with_transform(DAffine3::from_translation(DVec3::Y))),
             props: Vec::new(),
             random: Rng::with_seed(1),

@@ -105,7 +105,7 @@ fn emitter(heap: &Heap, instance: u32, index: u32) -> Option<Emitter<Scalar>> {
     let triangle = Triangle::load(memory, all, Uint::of(instance), Uint::of(index));
     let material: material::Material<Scalar> = memory.load(all, triangle.material);
     let corners = triangle.vertices(memory, all).map(|vertex| vertex.position);
-    let Plane { normal, edges, area, clearance } = Plane::new(&triangle.instance, corners);
+    let Plane { normal, edges, area, clearance, .. } = Plane::new(&triangle.instance, corners);
     let is_whole = corners
         .iter()
         .all(|&corner| triangle.instance.carry_point(corner).get().length() < HORIZON as f32)

@@ -3,8 +3,8 @@
 use glam::{Affine3, DAffine3, DVec3, Vec3};
 use raywright::Engine;
 use raywright::scene::{
-    Background, Batch, Camera, ColorSpace, Environment, Handle, Material, Mesh, Node, Rect, Scene,
-    Slot, Texels, Texture, TextureMap, Wrap, shapes,
+    Background, Batch, Camera, ColorSpace, Environment, Handle, Light, Material, Mesh, Node, Rect,
+    Scene, Slot, Texels, Texture, TextureMap, Wrap, shapes,
 };
 
 use crate::fixture::*;
@@ -158,6 +158,14 @@ const CASES: &[Case] = &[
     ("remove node", |t| drop(t.scene.remove(t.still)), 8192, [1, 0, 0]),
     ("emission", |t| t.scene.get_mut(t.lamps[5].1).unwrap().emission *= 3.0, 4096, [0, 0, 1]),
     ("lamp", |t| t.node(t.lamps[5].0).transform.translation.x += 99.0, 16_384, [2, 1, 1]),
+    ("new light", |t| t.node(t.camera).light = Some(Light::point(1.0)), 8192, [0, 0, 1]),
+    ("moved light", |t| t.node(t.camera).transform.translation.z += 80.0, 8192, [0, 0, 1]),
+    (
+        "light's texture",
+        |t| t.node(t.camera).light = Some(Light { texture: Some(t.texture), ..Light::point(1.0) }),
+        4096,
+        [0, 0, 1],
+    ),
     ("normals", |t| t.statue().normals_mut(100..110).unwrap().fill(Vec3::X), 160, [0; 3]),
     ("faces", |t| t.statue().set_face_materials(100, &[0; 10]).unwrap(), 160, [0; 3]),
     ("a vertex", |t| t.statue().positions_mut(9000..9001).unwrap()[0] *= 0.99999, 8192, [1, 0, 0]),

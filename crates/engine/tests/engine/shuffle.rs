@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use glam::{Affine3, DAffine3, DVec3, Quat, Vec3};
 use raywright::scene::{
-    AlphaMode, Background, Batch, Camera, Channel, ColorSpace, Environment, Handle, Material, Mesh,
-    Node, Object, Rect, Resource, Scene, Slot, Texels, Texture, TextureMap, UvSet, Wrap, look_at,
-    shapes,
+    AlphaMode, Background, Batch, Camera, Channel, ColorSpace, Environment, Fog, Handle, Light,
+    LightShape, Material, Mesh, Node, Object, Rect, Resource, Scene, Slot, Texels, Texture,
+    TextureMap, UvSet, Wrap, look_at, shapes,
 };
 
 pub struct Shuffle {
@@ -99,7 +99,22 @@ impl Shuffle {
         let map =
             TextureMap { channel: Channel::A, wrap: [wrap; 2], ..TextureMap::new(self.any()) };
         let mapped = |slot, base| Material { maps: [(slot, map)].into(), ..base };
-        match self.random.u8(..8) {
+        match self.random.u8(..11) {
+            8 => Material {
+                coat_weight: 1.0,
+                fuzz_weight: 0.5,
+                maps: Slot::ALL.iter().take(9).map(|&(_, slot)| (slot, map)).collect(),
+                ..Material::default()
+            },
+            9 => Material {
+                transmission_color: color,
+                transmission_depth: 1.0,
+                priority: self.random.u8(..4),
+                ..Material::glass(1.4, 0.3)
+            },
+            10 => {
+                Material { subsurface_weight: 1.0, subsurface_color: color, ..Material::default() }
+            }
             0 => Material::metal(color, 0.5),
             1 => Material::lamp(2.0 * color),
             2 => mapped(Slot::Emission, Material::lamp(2.0 * color)),
@@ -175,13 +190,47 @@ impl Shuffle {
     }
 
     pub fn step(&mut self) {
-        match self.random.u8(..5) {
+        match self.random.u8(..6) {
+            5 => self.edit_light(),
             0 => self.edit_node(),
             1 => self.edit_batch(),
             2 => self.edit_mesh(),
             3 => self.edit_look(),
             _ => self.edit_membership(),
         }
+    }
+
+    fn edit_light(&mut self) {
+        let (handle, color, size, kind) =
+            (self.other_node(), self.color(), 0.2 + self.random.f32(), self.random.u8(..8));
+        let shape = match kind {
+            0 => LightShape::Sphere { radius: size, cone: Some([0.5, 1.5]) },
+            1 => LightShape::Rectangle { size: color.truncate() + 0.5 },
+            2 => LightShape::Disk { radius: size },
+            3 => LightShape::Sun { angle: size },
+            4 => return self.scene.get_mut(handle).unwrap().light = None,
+            _ => {
+                let fog = Fog {
+                    density: 0.1 * color,
+                    albedo: color,
+                    anisotropy: size - 0.5,
+                    centre: DVec3::Y,
+                    radius: 4.0,
+                };
+                let background = [
+                    Background::Picture(self.any()),
+                    Background::Transparent,
+                    Background::Environment,
+                ][usize::from(kind - 5)];
+                let around = self.scene.surroundings_mut();
+                (around.strength, around.ambient, around.rotation) =
+                    (size, 0.1 * color, Quat::from_rotation_y(size));
+                return (around.fog, around.background) = ((kind == 5).then_some(fog), background);
+            }
+        };
+        let texture = (kind < 3 && self.random.bool()).then(|| self.any());
+        self.scene.get_mut(handle).unwrap().light =
+            Some(Light { color, texture, ..Light::new(shape, 2.0) });
     }
 
     fn edit_node(&mut self) {
