@@ -34,6 +34,7 @@ fn everything() -> Material {
         transmission_weight: 0.5,
         transmission_dispersion_scale: 2.0,
         subsurface_weight: 0.3,
+        subsurface_color: Vec3::new(0.9, 0.4, 0.2),
         coat_weight: 0.7,
         coat_roughness: 0.3,
         coat_roughness_anisotropy: 0.8,

@@ -145,6 +145,7 @@ fn a_prism_bends_blue_more_than_red() {
             Material::lamp(Vec3::ONE),
         );
         let found = mean(&shoot(&device, &scene, sharp(16, 16).with_bounces(2), 64));
-        assert!(found.z > 0.7 && found.x == 0.0 && found.y < 0.1, "{found}");
+        // The index passes 1.55 below 510 nm: 13% of green and 95% of blue, of which the faces reflect 10%.
+        assert!(found.abs_diff_eq(Vec3::new(0.0, 0.132, 0.948) * 0.9, 0.01), "{found}");
     }
 }

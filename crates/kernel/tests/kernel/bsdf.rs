@@ -175,7 +175,7 @@ fn no_white_material_gains_or_loses_energy() {
     let tables = albedo::pack();
     for stack in BASES.into_iter().chain(White::layered()) {
         let (samples, roughnesses) = if stack.layers.is_none() {
-            (1 << 13, &[0.0, 0.05, 0.2, 0.5, 0.8, 1.0][..])
+            (1 << 15, &[0.0, 0.05, 0.2, 0.5, 0.8, 1.0][..])
         } else {
             (1 << 15, &[0.0, 0.4, 1.0][..])
         };
