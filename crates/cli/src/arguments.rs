@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
 use raywright::{
-    BuildQuality, DeviceChoice, Goal, PixelFilter, Render, RenderSettings, SamplingPattern,
+    Aov, BuildQuality, DeviceChoice, Goal, PixelFilter, Render, RenderSettings, SamplingPattern,
 };
 
 use crate::look::{DisplayArguments, SurroundingsArguments};
@@ -49,6 +49,12 @@ impl RenderArguments {
     pub fn validate(&self) -> anyhow::Result<()> {
         self.sampling.settings().validate()?;
         self.sampling.goal().validate()?;
+        let Sampling { ref aov, noise, clamp, .. } = self.sampling;
+        let has_parts = aov.iter().any(|pass| matches!(pass, Aov::Light(_)));
+        anyhow::ensure!(
+            !has_parts || noise.or(clamp).is_none(),
+            "with --noise or --clamp, the parts of the light in --aov would not add up to the picture"
+        );
         Ok(self.look.display().validate()?)
     }
 }
@@ -72,6 +78,10 @@ pub struct Sampling {
     /// Stop each pixel at this relative error, such as 0.02; slightly biased
     #[arg(long, value_name = "ERROR")]
     pub noise: Option<f32>,
+    /// More channels for an .exr, with commas between: depth, distance, position, normal, albedo, roughness, uv, motion, instance, material, diffuse, specular, transmission, volume, emission, background
+    #[arg(long, value_name = "LIST", value_parser = passes, default_value = "", hide_default_value = true)]
+    // Spelt out, so that a later list replaces an earlier one.
+    pub aov: std::vec::Vec<Aov>,
     /// The most that one sample counts; hides fireflies, and darkens [default: no clamp]
     #[arg(long, value_name = "RADIANCE")]
     pub clamp: Option<f32>,
@@ -163,6 +173,19 @@ impl Sampling {
         settings.clamp = self.clamp;
         settings
     }
+}
+
+fn passes(text: &str) -> Result<Vec<Aov>, String> {
+    let mut passes = Vec::new();
+    for word in text.split([',', ' ']).filter(|word| !word.is_empty()) {
+        let known = Aov::ALL.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let names = || Aov::ALL.map(|(name, _)| name).join(", ");
+        let (_, pass) = known.ok_or_else(|| format!("{word} is none of {}", names()))?;
+        if !passes.contains(&pass) {
+            passes.push(pass);
+        }
+    }
+    Ok(passes)
 }
 
 fn time(text: &str) -> Result<Duration, &'static str> {

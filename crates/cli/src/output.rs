@@ -1,13 +1,14 @@
 //! The files that a render writes, checked before it starts.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use raywright::Picture;
-use raywright::scene::Camera;
 use raywright::scene::glam::DAffine3;
 use raywright::scene::opencv::{Intrinsics, extrinsics_from_pose};
-use raywright_io::{OutputFile, PictureFormat, encode_exr, encode_jpeg, encode_png};
+use raywright::scene::{Camera, Material, Node, Scene};
+use raywright::{Aov, Channel, Picture, Values};
+use raywright_io::{ExrSamples, OutputFile, PictureFormat, encode_exr, encode_jpeg, encode_png};
 use serde::Serialize;
 
 use crate::arguments::RenderArguments;
@@ -27,6 +28,30 @@ pub struct Stats {
     pub total_s: f64,
     pub exposure: f32,
     pub camera: CameraStats,
+    /// For each pass of ids, the name of each.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ids: Ids,
+}
+
+type Ids = BTreeMap<&'static str, BTreeMap<usize, String>>;
+
+pub fn ids(scene: &Scene, passes: &[Aov]) -> Ids {
+    let mut ids = Ids::new();
+    if passes.contains(&Aov::Instance) {
+        let objects = scene.iter::<Node>().filter(|(_, node)| node.object.is_some());
+        ids.insert(
+            "instance",
+            objects.map(|(handle, own)| (handle.index() + 1, own.name.clone())).collect(),
+        );
+    }
+    if passes.contains(&Aov::Material) {
+        let materials = scene.iter::<Material>();
+        ids.insert(
+            "material",
+            materials.map(|(handle, own)| (handle.index() + 1, own.name.clone())).collect(),
+        );
+    }
+    ids
 }
 
 /// The camera in OpenCV's terms, as rows of matrices.
@@ -58,6 +83,8 @@ impl Outputs {
     /// Checks that the files can be written.
     pub fn open(RenderArguments { output, stats, sampling, .. }: &RenderArguments) -> Result<Self> {
         let format = PictureFormat::from_path(output)?;
+        let holds_passes = sampling.aov.is_empty() || format == PictureFormat::Exr;
+        ensure!(holds_passes, "{}: only an .exr file holds the passes of --aov", output.display());
         format.check_size(sampling.size.0, sampling.size.1)?;
         let outputs = Self {
             picture: OutputFile::create(output)?,
@@ -89,10 +116,29 @@ impl Outputs {
     }
 
     /// `stats` is called once the picture is written.
-    pub fn write(self, picture: &Picture, stats: impl FnOnce() -> Stats) -> Result<()> {
+    pub fn write(
+        self,
+        picture: &Picture,
+        passes: Vec<Channel>,
+        stats: impl FnOnce() -> Stats,
+    ) -> Result<()> {
         let (width, height) = (picture.width(), picture.height());
         let bytes = match self.format {
-            PictureFormat::Exr => encode_exr(width, height, picture.pixels()),
+            PictureFormat::Exr => {
+                let (names, samples): (Vec<_>, Vec<_>) = passes
+                    .into_iter()
+                    .map(|Channel { name, values }| match values {
+                        Values::Floats(all) => (name, ExrSamples::F32(all)),
+                        Values::Integers(all) => (name, ExrSamples::U32(all)),
+                    })
+                    .unzip();
+                encode_exr(
+                    width,
+                    height,
+                    picture.pixels(),
+                    names.iter().map(String::as_str).zip(samples).collect(),
+                )
+            }
             PictureFormat::Png => encode_png(width, height, &picture.to_srgb()),
             PictureFormat::Jpeg => encode_jpeg(width, height, &picture.to_srgb()),
         };

@@ -9,7 +9,7 @@ use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Render, Stop};
 
 use crate::arguments::RenderArguments;
 use crate::look::Exposure;
-use crate::output::{CameraStats, Outputs, Stats};
+use crate::output::{self, CameraStats, Outputs, Stats};
 use crate::{say, shot, source};
 
 pub fn run(arguments: RenderArguments) -> Result<()> {
@@ -35,6 +35,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     outputs.spare(&files)?;
     let device = device.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let engine = Engine::with_quality(device, &scene, arguments.sampling.quality())?;
+    let ids = output::ids(&scene, &arguments.sampling.aov);
     drop(scene);
     let info = engine.device().info();
 
@@ -50,6 +51,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let compile_time = compiling.elapsed();
     let stop = converge(&mut render, goal)?;
     let mut picture = render.read_pixels()?;
+    let passes = render.passes(&arguments.sampling.aov, None)?;
     let render_time = sampling.elapsed().saturating_sub(compile_time);
 
     let mut display = arguments.look.display();
@@ -62,7 +64,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     }
     picture.set_display(display)?;
     let camera = CameraStats::new(render.camera()?, arguments.sampling.size);
-    outputs.write(&picture, || Stats {
+    outputs.write(&picture, passes, || Stats {
         device: info.name.clone(),
         backend: if info.kind == DeviceKind::Cpu { "cpu" } else { "gpu" },
         spp: picture.samples(),
@@ -80,6 +82,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
         total_s: start.elapsed().as_secs_f64(),
         exposure: display.exposure,
         camera,
+        ids,
     })?;
     let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
     say(&format!("wrote {path} with {} samples in {seconds:.1} s", picture.samples()));

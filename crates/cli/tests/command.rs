@@ -288,3 +288,37 @@ fn a_scene_files_mistakes_have_lines_and_its_files_are_spared() {
         assert!(said.contains(cause) && said.lines().count() == 1, "{said}");
     }
 }
+
+#[test]
+fn passes_go_into_the_exr_with_ids_as_integers() {
+    use exr::prelude::FlatSamples;
+    let folder = Folder::new();
+    folder.write(
+        "shot.toml",
+        "version = 1\n[[models]]\nfile = 'bare.gltf'\n[render]\naov = ['depth', 'instance']\n",
+    );
+    let channels = |flags: &str| {
+        folder
+            .run(&format!("render shot.toml -o a.exr --size 8x8 --spp 1 --stats s.json{flags}"))
+            .unwrap();
+        let picture =
+            exr::prelude::read_first_flat_layer_from_file(folder.0.path().join("a.exr")).unwrap();
+        let all = picture.layer_data.channel_data.list.into_iter().skip(4);
+        Vec::from_iter(
+            all.map(|own| (own.name.to_string(), matches!(own.sample_data, FlatSamples::U32(_)))),
+        )
+    };
+    let expected = [("depth.Z", false), ("instance.id", true), ("instance.index", true)];
+    assert_eq!(channels(""), expected.map(|(name, is_id)| (name.to_string(), is_id)));
+    let stats: Value =
+        serde_json::from_slice(&fs::read(folder.0.path().join("s.json")).unwrap()).unwrap();
+    assert_eq!(stats["ids"]["instance"].as_object().unwrap().len(), 1);
+    assert_eq!(channels(" --aov roughness,Roughness"), [("roughness.Y".into(), false)]);
+    for (flags, cause) in [
+        ("a.png --aov depth", "only an .exr"),
+        ("a.exr --aov dept", "dept is none of depth"),
+        ("a.exr --aov diffuse --clamp 1", "would not add up"),
+    ] {
+        assert!(folder.run(&format!("render bare.gltf -o {flags}")).unwrap_err().contains(cause));
+    }
+}

@@ -35,6 +35,9 @@ pub enum Error {
     /// Pixels were read before any sample was taken.
     #[error("the render holds no samples yet: call `refine` or `converge` first")]
     NoSamples,
+    /// The parts of the light were asked for, and would not add up to the picture.
+    #[error("the parts of the light would not add up to the picture: {0}")]
+    Parts(&'static str),
     /// The packed scene does not fit.
     #[error("the scene needs {needed} bytes, but {device} can address {limit}")]
     TooLarge {

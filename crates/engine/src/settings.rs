@@ -5,7 +5,7 @@ use std::time::Duration;
 use raywright_scene::{Handle, Node};
 
 use crate::error::{check_positive, check_range};
-use crate::{Error, PixelFilter, Render};
+use crate::{Error, LightPart, PixelFilter, Render};
 
 /// The settings of a [`Render`](crate::Render). Only its owner ever changes them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,8 @@ pub struct RenderSettings {
     pub pattern: SamplingPattern,
     /// The light samples at each bounce, of which one is traced. More help where lights are many.
     pub light_candidates: u32,
+    /// The one part of the light that is kept. Its first use compiles shaders.
+    pub part: Option<LightPart>,
     /// The pixels that are traced. The picture always has the full size.
     pub resolution: Resolution,
     /// A cheaper picture, taken first and shown until this one has a sample.
@@ -96,6 +98,7 @@ impl RenderSettings {
             clamp: None,
             pattern: SamplingPattern::default(),
             light_candidates: 1,
+            part: None,
             resolution: Resolution::default(),
             fallback: None,
         }
@@ -147,6 +150,12 @@ impl RenderSettings {
     #[must_use]
     pub fn with_light_candidates(self, light_candidates: u32) -> Self {
         Self { light_candidates, ..self }
+    }
+
+    /// These settings, keeping one part of the light.
+    #[must_use]
+    pub fn with_part(self, part: LightPart) -> Self {
+        Self { part: Some(part), ..self }
     }
 
     /// These settings with another resolution.

@@ -51,6 +51,7 @@ pub fn resolve(
         sample_offset: Uint::of(settings.sample_offset),
         clamp: Float::of(settings.clamp.unwrap_or(f32::MAX)),
         light_candidates: Uint::of(settings.light_candidates),
+        part: Uint::of(settings.part.map_or(0, |part| part as u32)),
         is_probe: Mask::of(false),
     })
 }

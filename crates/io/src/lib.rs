@@ -19,7 +19,7 @@ pub use ies::{Profile, load_ies};
 pub use model::{Import, load_model};
 pub use output::OutputFile;
 pub use picture::{
-    LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png, load_environment,
-    load_linear_picture, load_texture,
+    ExrSamples, LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png,
+    load_environment, load_linear_picture, load_texture,
 };
 pub use scene_file::{SceneFile, Setting};

@@ -22,6 +22,10 @@ pub struct Features {
     pub layers: bool,
     /// Some medium scatters light. It needs `transmission` too.
     pub media: bool,
+    /// Some material is a shadow catcher.
+    pub catchers: bool,
+    /// The render keeps one [part](crate::path::LightPart) of the light.
+    pub parts: bool,
     /// The render draws independent random numbers, and no Sobol points.
     pub independent: bool,
 }
@@ -34,17 +38,20 @@ impl Features {
         transmission: true,
         layers: true,
         media: true,
+        catchers: true,
+        parts: false,
         independent: false,
     };
 
     /// Each of a scene's features, to set or to read.
-    pub fn of_scene(&mut self) -> [&mut bool; 5] {
+    pub fn of_scene(&mut self) -> [&mut bool; 6] {
         [
             &mut self.textures,
             &mut self.cutouts,
             &mut self.transmission,
             &mut self.layers,
             &mut self.media,
+            &mut self.catchers,
         ]
     }
 }
@@ -92,6 +99,8 @@ pub struct View<L: Lanes> {
     pub clamp: Float<L>,
     /// The number of light samples from which one is chosen to be traced.
     pub light_candidates: Uint<L>,
+    /// The [part](crate::path::LightPart) of the light that is kept, if only one is.
+    pub part: Uint<L>,
     /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.
     pub is_probe: Mask<L>,
 }

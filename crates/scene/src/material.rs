@@ -57,6 +57,9 @@ macro_rules! material {
             /// Whether the surface shows just its emission, from both sides, times vertex and instance
             /// colours. It scatters nothing, and is not sampled as a light.
             pub unlit: bool,
+            /// Whether the camera sees the background in its place, through glass too, darkened by the
+            /// shadows that fall on it. In reflections, and as a source of bounced light, it is itself.
+            pub catches_shadows: bool,
             /// What opacity does.
             pub alpha_mode: AlphaMode,
             /// Textures that multiply parameters.
@@ -95,6 +98,7 @@ macro_rules! material {
                     follows_gltf: false,
                     emits_both_sides: false,
                     unlit: false,
+                    catches_shadows: false,
                     alpha_mode: AlphaMode::Auto,
                     maps: BTreeMap::new(),
                 }

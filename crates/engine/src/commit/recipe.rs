@@ -49,7 +49,8 @@ pub fn features(material: &Material) -> Features {
         transmission: lets_light_through(material),
         layers: is_layered(material),
         media: medium(material).albedo.max_element().get() > 0.0,
-        independent: false,
+        catchers: material.catches_shadows,
+        ..Features::default()
     }
 }
 
@@ -158,6 +159,7 @@ pub fn quads(m: &Material, textures: &Textures) -> Vec<Quad> {
         (holds_subsurface(m), flags::SUBSURFACE),
         (is_layered(m), flags::LAYERED),
         (m.unlit, flags::UNLIT),
+        (m.catches_shadows, flags::CATCHER),
     ];
     let flags = flags.iter().filter(|(on, _)| *on).fold(alpha_flag, |all, (_, flag)| all | flag);
     let mut maps =

@@ -241,9 +241,9 @@ impl Workspace {
         for first in (0..self.shadows.len()).step_by(FLIGHT) {
             let count = self.flight.trace::<L::Vector, true, _>(target, &self.shadows, first);
             for start in (0..count).step_by(L::WIDTH) {
-                let (active, Shadow { ray: Ray { slot, .. }, radiance }) =
+                let (active, Shadow { ray: Ray { slot, .. }, gain }) =
                     self.shadows.get::<L, _>(first + start);
-                self.samples.add(active & self.flight.missed::<L>(start), slot, Gain::of(radiance));
+                self.samples.add(active & self.flight.missed::<L>(start), slot, gain);
             }
         }
         self.shadows.clear();

@@ -127,7 +127,11 @@ impl State {
     /// The shaders for a render with `features`, and whether this call started on them.
     fn request(&self, features: Features) -> Result<(Compilation, bool), Error> {
         self.gpu.compiler.request(Variant {
-            features: Features { independent: features.independent, ..self.features },
+            features: Features {
+                independent: features.independent,
+                parts: features.parts,
+                ..self.features
+            },
             pages: self.pages.buffers.len() as u32,
             page_quads: self.gpu.buffer_quads,
             stack: self.stack,

@@ -296,7 +296,7 @@ fn keep_hit() {
 fn deliver() {
     only_if("hit.x == 0u", || {
         let shadow: Shadow<R> = read(item(column::SHADOWS, "index"));
-        add_to_sample(shadow.ray.slot, Gain::of(shadow.radiance));
+        add_to_sample(shadow.ray.slot, shadow.gain);
     });
 }
 
@@ -313,8 +313,12 @@ mod tests {
 
     #[test]
     fn every_variant_is_valid_wgsl_with_no_optional_capability() {
-        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 31] {
-            let mut features = Features { independent: bits % 3 == 0, ..Features::default() };
+        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 63] {
+            let mut features = Features {
+                independent: bits % 3 == 0,
+                parts: bits % 7 == 0,
+                ..Features::default()
+            };
             (0..).zip(features.of_scene()).for_each(|(bit, on)| *on = bits >> bit & 1 > 0);
             let variant = Variant { features, pages: 1 + bits % 5, page_quads: 1 << 23, stack: 32 };
             Stage::ALL.into_iter().for_each(|stage| validate(&source(variant, stage)));

@@ -78,6 +78,7 @@ impl Accumulation {
     pub fn features(&self, scene: &Committed) -> Features {
         Features {
             independent: self.settings.pattern == SamplingPattern::Independent,
+            parts: self.settings.part.is_some(),
             ..scene.features()
         }
     }
@@ -110,6 +111,11 @@ impl Accumulation {
     /// The noise target that has stopped some pixels.
     pub fn noise_target(&self) -> Option<f32> {
         self.run.adapted.map(|(target, ..)| target)
+    }
+
+    /// Whether each pixel of the full size has had the same samples.
+    pub fn is_even(&self) -> bool {
+        self.run.adapted.is_none() && self.run.size == (self.settings.width, self.settings.height)
     }
 
     /// Whether all pixels are stopped.

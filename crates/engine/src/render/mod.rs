@@ -2,8 +2,10 @@
 
 mod accumulation;
 mod goal;
+mod motion;
 mod noise;
 mod pace;
+mod passes;
 mod pick;
 
 use std::ops::ControlFlow;
@@ -12,6 +14,8 @@ use std::time::{Duration, Instant};
 
 use self::accumulation::{Accumulation, Shown, Worked};
 pub use self::goal::{Goal, Showing, Status, Stop};
+pub use self::motion::Keyframe;
+pub use self::passes::{Aov, Channel, Values};
 pub use self::pick::Pick;
 use crate::backend::Presentation;
 use crate::engine::Shared;
@@ -236,13 +240,6 @@ impl Render {
     /// What the centre of a pixel shows in the committed scene. It needs no samples, but waits for shaders.
     pub fn pick(&self, x: u32, y: u32) -> Result<Option<Pick>, Error> {
         pick::one(&self.shared, &self.settings(), x, y)
-    }
-
-    /// The [depth](Pick::depth) at each pixel's centre, in rows from the top, or 0 where there is nothing.
-    pub fn depths(&self) -> Result<Vec<f32>, Error> {
-        let (settings, depth) =
-            (self.settings(), |pick: Option<Pick>| pick.map_or(0.0, |pick| pick.depth as f32));
-        pick::many(&self.shared, &settings, 0..settings.pixels() as u32, depth)
     }
 
     /// The latest whole picture, and whether it is the fallback's.

@@ -13,7 +13,8 @@ const SIDE: u32 = 32;
 
 fn assert_same_surfaces(edited: &Engine, fresh: &Engine, context: &str) {
     let renders = [edited, fresh].map(|engine| engine.render(sharp(SIDE, SIDE)).unwrap());
-    let [found, expected] = renders.each_ref().map(|render| render.depths().unwrap());
+    let [found, expected] =
+        renders.each_ref().map(|render| floats(render, raywright::Aov::Depth, None).remove(0));
     // An instance and its flattened copy round differently, which may decide a ray on a silhouette.
     let wrong = found.iter().zip(&expected).filter(|&(a, b)| (a - b).abs() > 1e-3 * b).count();
     assert!(wrong <= 1, "{wrong} depths differ: {context}");

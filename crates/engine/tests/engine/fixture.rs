@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use glam::{DAffine3, DVec3, Vec3};
 use raywright::scene::{Camera, Environment, Handle, Material, Mesh, Node, Scene, shapes};
 use raywright::{
-    Device, DeviceChoice, DeviceKind, DeviceOptions, Engine, Error, Picture, PixelFilter,
-    RenderSettings,
+    Aov, Channel, Device, DeviceChoice, DeviceKind, DeviceOptions, Engine, Error, Keyframe,
+    Picture, PixelFilter, Render, RenderSettings, Values,
 };
 
 /// Fails in CI. Elsewhere it only says so.
@@ -124,4 +124,13 @@ pub fn stage(sky: f32) -> Scene {
     let pose = DAffine3::from_translation(DVec3::Z * 10.0);
     scene.add_camera(Camera::Orthographic { half_height: 1.0 }, pose);
     scene
+}
+
+/// The channels of one pass.
+pub fn floats(render: &Render, pass: Aov, other: Option<&Keyframe>) -> Vec<Vec<f32>> {
+    let values = |channel: Channel| match channel.values {
+        Values::Floats(all) => all,
+        Values::Integers(all) => all.into_iter().map(|id| id as f32).collect(),
+    };
+    render.passes(&[pass], other).unwrap().into_iter().map(values).collect()
 }

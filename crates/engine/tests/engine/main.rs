@@ -2,6 +2,7 @@
 
 mod analytic;
 mod cameras;
+mod catcher;
 mod contract;
 mod costs;
 mod display;
@@ -12,6 +13,7 @@ mod gpu;
 mod lamps;
 mod layers;
 mod media;
+mod passes;
 mod progress;
 mod repeatable;
 mod shuffle;

@@ -99,7 +99,8 @@ impl Shuffle {
         let map =
             TextureMap { channel: Channel::A, wrap: [wrap; 2], ..TextureMap::new(self.any()) };
         let mapped = |slot, base| Material { maps: [(slot, map)].into(), ..base };
-        match self.random.u8(..11) {
+        match self.random.u8(..12) {
+            11 => Material { catches_shadows: true, ..Material::matte(color) },
             8 => Material {
                 coat_weight: 1.0,
                 fuzz_weight: 0.5,

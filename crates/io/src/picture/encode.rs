@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, Image, WritableImage};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
@@ -11,17 +11,29 @@ use crate::{Error, PictureFormat};
 
 const JPEG_QUALITY: u8 = 95;
 
-/// An OpenEXR file of 32-bit `R`, `G`, `B` and `A` that keeps every bit.
-pub fn encode_exr(width: u32, height: u32, rgba: &[[f32; 4]]) -> Result<Vec<u8>, Error> {
-    let size = (width as usize, height as usize);
-    let channels = SpecificChannels::rgba(|Vec2(x, y)| {
-        let [r, g, b, a] = rgba[y * size.0 + x];
-        (r, g, b, a)
-    });
-    encode(PictureFormat::Exr, width, height, rgba.len(), |bytes| {
-        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels)
-            .write()
-            .to_unbuffered(Cursor::new(bytes))
+pub use exr::prelude::FlatSamples as ExrSamples;
+
+/// An OpenEXR file that keeps every bit of 32-bit `R`, `G`, `B` and `A`, and of `more` channels.
+pub fn encode_exr(
+    width: u32,
+    height: u32,
+    rgba: &[[f32; 4]],
+    more: Vec<(&str, ExrSamples)>,
+) -> Result<Vec<u8>, Error> {
+    let plane = |index: usize| ExrSamples::F32(rgba.iter().map(|pixel| pixel[index]).collect());
+    let planes = ["R", "G", "B", "A"].into_iter().zip((0..).map(plane)).chain(more);
+    let channels =
+        AnyChannels::sort(planes.map(|(name, samples)| AnyChannel::new(name, samples)).collect());
+    let mut lengths = channels.list.iter().map(|channel| channel.sample_data.len());
+    let pixels = lengths.find(|&length| length != rgba.len()).unwrap_or(rgba.len());
+    encode(PictureFormat::Exr, width, height, pixels, |bytes| {
+        Image::from_encoded_channels(
+            (width as usize, height as usize),
+            Encoding::SMALL_LOSSLESS,
+            channels,
+        )
+        .write()
+        .to_unbuffered(Cursor::new(bytes))
     })
 }
 

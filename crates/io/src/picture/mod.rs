@@ -6,7 +6,7 @@ mod format;
 mod linear;
 mod texture;
 
-pub use encode::{encode_exr, encode_jpeg, encode_png};
+pub use encode::{ExrSamples, encode_exr, encode_jpeg, encode_png};
 pub use format::PictureFormat;
 pub use linear::{LinearPicture, load_environment, load_linear_picture};
 pub(crate) use texture::TexturePicture;

@@ -15,6 +15,7 @@ const OTHER_KEYS: &[&str] = &[
     "priority",
     "emits_both_sides",
     "unlit",
+    "catches_shadows",
     "alpha_mode",
     "alpha_cutoff",
     "textures",
@@ -81,6 +82,7 @@ fn edited(table: Table, mut material: Material, build: &mut Build) -> Result<Mat
     table.set("thin_walled", &mut material.thin_walled)?;
     table.set("emits_both_sides", &mut material.emits_both_sides)?;
     table.set("unlit", &mut material.unlit)?;
+    table.set("catches_shadows", &mut material.catches_shadows)?;
     set_alpha_mode(table, &mut material)?;
     Ok(material)
 }

@@ -189,7 +189,17 @@ impl<'a> Table<'a> {
         let switch = || Some(self.get::<bool>(key).ok()??.to_string());
         let number = || Some(self.get::<f64>(key).ok()??.to_string());
         let size = || self.numbers(key).ok()?.map(|[width, height]| format!("{width}x{height}"));
-        let value = text.or_else(switch).or_else(number).or_else(size);
+        let list = || {
+            let words = self
+                .entries
+                .get(key)?
+                .get_ref()
+                .as_array()?
+                .iter()
+                .map(|word| word.get_ref().as_str());
+            Some(words.collect::<Option<Vec<_>>>()?.join(","))
+        };
+        let value = text.or_else(switch).or_else(number).or_else(size).or_else(list);
         value.ok_or_else(|| self.fault(key, format_args!("`{key}` cannot take this value")))
     }
 

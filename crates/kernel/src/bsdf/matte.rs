@@ -38,7 +38,7 @@ fn rough_divisor<L: Lanes>(roughness: Float<L>) -> Float<L> {
 #[kernel]
 fn rough_loss<L: Lanes>(roughness: Float<L>, cosine: Float<L>) -> Float<L> {
     let fit =
-        (1.0 - cosine).polynomial([0.0, 0.057_108_53, 0.491_881_87, -0.332_181_44, 0.071_442_995]);
+        (1.0 - cosine).polynomial([0.0, 0.057_108_53, 0.491_881_87, -0.332_181_44, 0.071_442_99]);
     (1.0 - roughness.mul_add(fit, 1.0) / rough_divisor(roughness)).max(0.0)
 }
 

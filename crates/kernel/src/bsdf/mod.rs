@@ -90,6 +90,21 @@ impl<L: Lanes> Bsdf<L> {
             | self.matte.is_phase
     }
 
+    /// Whether it is a medium's.
+    pub fn is_phase(&self) -> Mask<L> {
+        self.matte.is_phase
+    }
+
+    /// The share of the value for `wi` that is not the facets'.
+    pub fn matte_share(&self, features: Features, active: Mask<L>, wi: Vec3<L>) -> Rgb<L> {
+        let matte = self.matte.evaluate(features, active, self.diffuse, self.wo, wi).value;
+        let whole = self.evaluate(features, active, wi).value;
+        let share = |matte: Float<L>, whole: Float<L>| {
+            whole.gt(matte).select(matte / whole.max(TINY), Float::of(1.0))
+        };
+        Rgb::new(share(matte.x, whole.x), share(matte.y, whole.y), share(matte.z, whole.z))
+    }
+
     /// The value and the density for light that arrives from `wi`.
     #[kernel(call)]
     pub fn evaluate(&self, features: Features, active: Mask<L>, wi: Vec3<L>) -> Evaluation<L> {

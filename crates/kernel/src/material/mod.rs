@@ -41,6 +41,8 @@ pub mod flags {
     pub const SUBSURFACE: u32 = 1024;
     /// It is no material's, but a [lamp's](crate::light::lamp).
     pub const LAMP: u32 = 2048;
+    /// It shows the background, darkened by shadows.
+    pub const CATCHER: u32 = 1 << 16;
     /// It is a sheet that light can cross.
     pub const TRANSLUCENT: u32 = 1 << 15;
     /// The place of the two bits of its priority.

@@ -2,7 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::{Path, receiver};
+use super::{LightPart, Path, receiver};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
 use crate::geometry::{FAR, Ray};
@@ -58,7 +58,11 @@ pub(super) fn glow<L: Lanes>(
             .transmittance(store, active)
     };
     active.when(world.lights.near.has_targets, Rgb::zero(), |active| {
-        L::call(|| path.throughput * lamps(store, active, world.lights.near, (path, &ray), dim))
+        L::call(|| {
+            let light =
+                path.throughput * lamps(store, active, world.lights.near, (path, &ray), dim);
+            path.keep(store.features, uniforms, LightPart::Emission, light)
+        })
     })
 }
 
@@ -129,7 +133,7 @@ pub fn escape<L: Lanes>(
 ) -> Gain<L> {
     let Gain { light, clear } = beyond(store, uniforms, active, path);
     Gain {
-        light: light * path.throughput
+        light: path.keep(store.features, uniforms, LightPart::Background, light * path.throughput)
             + glow(store, uniforms, active, (path, nest), Float::of(FAR)),
         clear,
     }

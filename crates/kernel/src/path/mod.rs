@@ -5,14 +5,18 @@
 //! [film](crate::film) takes the finished samples.
 
 mod arrive;
+mod catcher;
+mod parts;
 mod shade;
 mod vertex;
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 pub use self::arrive::escape;
+pub use self::parts::LightPart;
 pub use self::shade::{Shaded, shade};
 use crate::context::{Features, Store, Uniforms};
+use crate::film::Gain;
 use crate::geometry::{FAR, Ray};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
@@ -24,8 +28,19 @@ use crate::sampling::{filter, warp};
 /// not there.
 pub const MAX_FREE_STEPS: u32 = 1024;
 
-/// Set in a path's state once it carries one wavelength.
-const SPECTRAL: u32 = 1 << 31;
+/// The bits of a path's state.
+mod state {
+    /// They count its steps that were no bounces.
+    pub const FREE_STEPS: u32 = 0xffff;
+    /// The first of three, one for each channel that counts towards the render's part.
+    pub const KEEPS_RED: u32 = 1 << 16;
+    /// Those are set. Only in a render of one part.
+    pub const SORTED: u32 = 1 << 19;
+    /// It has done more than cross surfaces. Only in a scene with catchers.
+    pub const REFLECTED: u32 = 1 << 20;
+    /// It carries one wavelength.
+    pub const SPECTRAL: u32 = 1 << 21;
+}
 
 /// A path on its way to the next surface.
 #[derive(Clone, Copy, Value)]
@@ -38,7 +53,7 @@ pub struct Path<L: Lanes> {
     pdf: Float<L>,
     /// The [`Receiver`]'s normal at the ray's origin, at 10 bits a component.
     receiver_normal: Uint<L>,
-    /// The number of its steps that were no bounces, plus [`SPECTRAL`].
+    /// See [`state`].
     state: Uint<L>,
     /// The index of refraction here, over that at the camera.
     eta: Float<L>,
@@ -46,13 +61,13 @@ pub struct Path<L: Lanes> {
     travelled: Float<L>,
 }
 
-/// Light that a sample gains unless something blocks the ray.
+/// What a sample gains unless something blocks the ray.
 #[derive(Clone, Copy, Value)]
 pub struct Shadow<L: Lanes> {
     /// It comes first, as in [`Path`].
     pub ray: Ray<L>,
-    /// The light.
-    pub radiance: Rgb<L>,
+    /// The gain.
+    pub gain: Gain<L>,
 }
 
 #[kernel]

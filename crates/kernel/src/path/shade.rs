@@ -2,8 +2,9 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use super::state::{FREE_STEPS, REFLECTED, SPECTRAL};
 use super::vertex::{Footing, Vertex};
-use super::{MAX_FREE_STEPS, Path, SPECTRAL, Shadow, arrive, pack_normal, receiver};
+use super::{LightPart, MAX_FREE_STEPS, Path, Shadow, arrive, catcher, pack_normal, receiver};
 use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
@@ -11,7 +12,7 @@ use crate::geometry::mesh::Triangle;
 use crate::geometry::surface::{Surface, keep_reflection_above};
 use crate::geometry::{FAR, Hit, Ray};
 use crate::light::emitter::solid_angle_pdf;
-use crate::light::tree;
+use crate::light::tree::{self, Receiver};
 use crate::material::{Material, Point, Textured, flags};
 use crate::math::{Mat3, Rgb, TINY};
 use crate::medium::{Nest, Stretch};
@@ -39,7 +40,7 @@ pub struct Shaded<L: Lanes> {
 impl<L: Lanes> Shaded<L> {
     /// Whether `shadow` is to be traced.
     pub fn casts_shadow(&self) -> Mask<L> {
-        self.shadow.radiance.max_element().gt(0.0)
+        self.shadow.gain.counts()
     }
 
     /// Whether `next` is to be traced.
@@ -77,8 +78,13 @@ pub fn shade<L: Lanes>(
     let flight = stretch.fly(store, active, path.throughput, || sampler.point(Dimension::Flight));
     let travelled = (path.travelled + flight.scatters.select(flight.distance, distance)).max(TINY);
     let arrived = Path { throughput: path.throughput * flight.weight, travelled, ..*path };
-    let (lands, passes) =
+    let (mut lands, passes) =
         (is_hit & !flight.scatters & !boundary.is_void, boundary.is_void & !flight.scatters);
+    let mut is_caught = Mask::of(false);
+    if features.catchers {
+        is_caught = lands & material.flags.has(flags::CATCHER) & !path.state.has(REFLECTED);
+        lands = lands & !is_caught;
+    }
 
     let width = uniforms.view.camera.pixel_width(travelled) * TEXTURE_FOOTPRINT;
     let point = Point {
@@ -94,9 +100,13 @@ pub fn shade<L: Lanes>(
         & textured.emission.max_element().gt(0.0)
         & (front | material.flags.has(flags::EMITS_BOTH_SIDES));
     let emitted = active.when(emits, Rgb::zero(), |active| {
-        arrived.throughput
-            * textured.emission
-            * path.mis_weight(light_pdf(&point, uniforms, active, (path, distance), hit))
+        let own = path.mis_weight(light_pdf(&point, uniforms, active, (path, distance), hit));
+        path.keep(
+            features,
+            uniforms,
+            LightPart::Emission,
+            arrived.throughput * textured.emission * own,
+        )
     });
     let mut gain =
         Gain::of(emitted + arrive::glow(store, uniforms, active, (path, nest), distance));
@@ -104,13 +114,18 @@ pub fn shade<L: Lanes>(
         gain = active.when(!is_hit & !flight.scatters, gain, |active| {
             let Gain { light, clear } = arrive::beyond(store, uniforms, active, path);
             gain.plus(Gain {
-                light: light * arrived.throughput,
+                light: path.keep(
+                    features,
+                    uniforms,
+                    LightPart::Background,
+                    light * arrived.throughput,
+                ),
                 clear: clear * arrived.throughput.mean(),
             })
         });
     }
 
-    let free_steps = path.state & !SPECTRAL;
+    let free_steps = path.state & FREE_STEPS;
     let has_steps = free_steps.lt(MAX_FREE_STEPS);
     let wanders = flight.scatters & inside.ne(0);
     let bounces = (depth - free_steps).lt(uniforms.view.bounces)
@@ -118,7 +133,7 @@ pub fn shade<L: Lanes>(
     if features.transmission {
         textured.parameters.ior = textured.parameters.ior.max(1e-3) / boundary.outer_ior;
     }
-    let (shadow, mut next, mut beyond) = active.when(bounces, Value::zero(), |active| {
+    let (mut shadow, mut next, mut beyond) = active.when(bounces, Value::zero(), |active| {
         let mut scatterer =
             on_surface(&point, uniforms, active & lands, (&arrived, sampler), &textured, front);
         let mut nests = (nest, boundary.beyond);
@@ -141,9 +156,12 @@ pub fn shade<L: Lanes>(
         path.receiver_normal = pack_normal((!bsdf.transmits()).keep(footing.horizon));
         let vertex = Vertex { store, uniforms, path, footing, bsdf: &bsdf, sampler, nests };
         // The solid's own surface would block a light sample from inside it.
-        let shadow = active
+        let mut shadow = active
             .when(bsdf.is_rough() & !wanders, Shadow::zero(), |active| vertex.connect(active));
-        let (next, nest) = vertex.scatter(active);
+        let (mut next, nest) = vertex.scatter(active);
+        if features.parts {
+            (shadow, next) = vertex.keep_part(active, shadow, next);
+        }
         (
             shadow,
             Path {
@@ -168,6 +186,20 @@ pub fn shade<L: Lanes>(
                     ..arrived
                 },
                 boundary.beyond,
+            )
+        });
+    }
+    if features.catchers {
+        shadow = active.when(is_caught, shadow, |active| {
+            let normal = front.select(surface.normal, -surface.normal);
+            let from =
+                Receiver { position: normal.mul_add(surface.clearance, surface.position), normal };
+            catcher::catch(
+                store,
+                uniforms,
+                active,
+                (&Path { throughput: arrived.throughput, ..*path }, sampler),
+                from,
             )
         });
     }

@@ -2,9 +2,11 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use super::state::REFLECTED;
 use super::{Path, Shadow, receiver};
 use crate::bsdf::Bsdf;
 use crate::context::{Store, Uniforms};
+use crate::film::Gain;
 use crate::geometry::{FAR, Ray};
 use crate::light::{LightSample, mis_weight};
 use crate::math::{Mat3, Rgb, TINY, Vec3};
@@ -65,22 +67,22 @@ impl<L: Lanes> Vertex<'_, '_, L> {
     #[kernel(call)]
     pub fn connect(&self, active: Mask<L>) -> Shadow<L> {
         let count = self.uniforms.view.light_candidates;
-        let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, Shadow<L>)| {
+        let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, (Ray<L>, Rgb<L>))| {
             let sampler = self.sampler.variant(number);
             let candidate = self.sample_light(active, sampler);
-            let weight = candidate.radiance.mean();
+            let weight = candidate.1.mean();
             let total = total + weight;
             let replaces = weight.gt(unit_float(hash(sampler.noise())) * total);
             ((number + 1, total, replaces.select(candidate, kept)), (number + 1).lt(count))
         };
-        let (_, total, Shadow { ray, radiance }) = active.repeat(Mask::all(), Value::zero(), weigh);
+        let (_, total, (ray, radiance)) = active.repeat(Mask::all(), Value::zero(), weigh);
         Shadow {
             ray,
-            radiance: radiance * (total / (radiance.mean() * count.to_float()).max(TINY)),
+            gain: Gain::of(radiance * (total / (radiance.mean() * count.to_float()).max(TINY))),
         }
     }
 
-    fn sample_light(&self, active: Mask<L>, sampler: Sampler<L>) -> Shadow<L> {
+    fn sample_light(&self, active: Mask<L>, sampler: Sampler<L>) -> (Ray<L>, Rgb<L>) {
         let Self { store, uniforms, ref footing, .. } = *self;
         // Aiming from the ray's own origin makes it end on the light.
         let from = receiver(
@@ -112,7 +114,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
                     * through
             },
         );
-        Shadow { ray, radiance }
+        (ray, radiance)
     }
 
     /// The BSDF's value with its weight, summed over the light's direction and its mirror image.
@@ -154,13 +156,16 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let survival = (throughput.max_element() * eta.squared() * (1.0 / ROULETTE_BELOW)).min(1.0);
         let throughput =
             sampler.number(Dimension::Roulette).lt(survival).keep(throughput / survival.max(TINY));
-        let next = Path {
+        let mut next = Path {
             ray: self.leave(direction, crosses).0,
             throughput,
             pdf: sample.pdf,
             eta,
             ..*path
         };
+        if features.catchers {
+            next.state = next.state | (!crosses | self.bsdf.is_phase()).keep(Uint::of(REFLECTED));
+        }
         (next, crosses.select(self.nests.1, self.nests.0))
     }
 }

@@ -64,6 +64,8 @@ pub enum Dimension {
     Wavelength,
     /// The facets from which an albedo is estimated.
     Albedo,
+    /// The part of the light that a path counts towards.
+    Part,
 }
 
 /// The random numbers of one vertex of one sample of one pixel.
