@@ -7,7 +7,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use glam::{Vec2, Vec3, Vec4};
 use raywright::scene::{
-    Background, ColorSpace, Environment, Node, Rect, SceneError, UvSet, Wrap, shapes,
+    Background, ColorSpace, Displacement, Environment, Node, Rect, SceneError, TextureMap, UvSet,
+    Wrap, shapes,
 };
 use raywright::{BuildQuality, Device, Engine, RenderSettings};
 use serde_json::json;
@@ -126,6 +127,15 @@ const LARGE: &[(&str, usize, Edit)] = &[
         let node =
             Node::object(f.scene.add(shapes::sphere(1)), f.paints[0]).with_transform(f.node_pose());
         Ok(_ = f.scene.add(node))
+    }),
+    ("closing", 101, |f, _| {
+        let (pose, node) = (f.node_pose(), f.any_prop());
+        Ok(node.closing = node.closing.is_none().then_some(pose))
+    }),
+    ("displace_100k", 6, |f, step| {
+        let displacement =
+            Displacement { map: TextureMap::new(f.texture), scale: level(step), midlevel: 0.5 };
+        f.edit(f.cloth).set_displacement((step < 5).then_some(displacement))
     }),
     ("count_100", 21, |f, step| {
         let batch = f.edit(f.batch);

@@ -82,6 +82,15 @@ pub struct Sampling {
     #[arg(long, value_name = "LIST", value_parser = passes, default_value = "", hide_default_value = true)]
     // Spelt out, so that a later list replaces an earlier one.
     pub aov: std::vec::Vec<Aov>,
+    /// Wavelengths that each sample follows through a dispersive material
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub wavelengths: u32,
+    /// Rays that look for edges on a bevelled material; 0 turns bevels off
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    pub bevel_probes: u32,
+    /// Follow both ways at blended surfaces that the camera sees, so that they add no noise
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value_t = false, default_missing_value = "true", action = clap::ArgAction::Set)]
+    pub split_blends: bool,
     /// The most that one sample counts; hides fireflies, and darkens [default: no clamp]
     #[arg(long, value_name = "RADIANCE")]
     pub clamp: Option<f32>,
@@ -169,6 +178,9 @@ impl Sampling {
             .with_filter(filter)
             .with_sample_offset(self.sample_offset)
             .with_pattern(pattern)
+            .with_wavelengths(self.wavelengths)
+            .with_bevel_probes(self.bevel_probes)
+            .with_split_blends(self.split_blends)
             .with_light_candidates(self.light_candidates);
         settings.clamp = self.clamp;
         settings

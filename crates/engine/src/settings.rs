@@ -32,6 +32,13 @@ pub struct RenderSettings {
     pub pattern: SamplingPattern,
     /// The light samples at each bounce, of which one is traced. More help where lights are many.
     pub light_candidates: u32,
+    /// The wavelengths that each sample follows through a dispersive material. More give less colour noise.
+    pub wavelengths: u32,
+    /// The rays that look for edges at each hit on a bevelled material. 0 turns bevels off, and under 8
+    /// they are grainy.
+    pub bevel_probes: u32,
+    /// Whether a sample follows both ways at each blended surface that the camera sees, and not one at random.
+    pub splits_blends: bool,
     /// The one part of the light that is kept. Its first use compiles shaders.
     pub part: Option<LightPart>,
     /// The pixels that are traced. The picture always has the full size.
@@ -98,6 +105,9 @@ impl RenderSettings {
             clamp: None,
             pattern: SamplingPattern::default(),
             light_candidates: 1,
+            wavelengths: 1,
+            bevel_probes: 8,
+            splits_blends: false,
             part: None,
             resolution: Resolution::default(),
             fallback: None,
@@ -152,6 +162,24 @@ impl RenderSettings {
         Self { light_candidates, ..self }
     }
 
+    /// These settings with another number of wavelengths, from 1 to 8.
+    #[must_use]
+    pub fn with_wavelengths(self, wavelengths: u32) -> Self {
+        Self { wavelengths, ..self }
+    }
+
+    /// These settings with another number of bevel probes, up to 32.
+    #[must_use]
+    pub fn with_bevel_probes(self, bevel_probes: u32) -> Self {
+        Self { bevel_probes, ..self }
+    }
+
+    /// These settings, splitting at blended surfaces or not.
+    #[must_use]
+    pub fn with_split_blends(self, splits_blends: bool) -> Self {
+        Self { splits_blends, ..self }
+    }
+
     /// These settings, keeping one part of the light.
     #[must_use]
     pub fn with_part(self, part: LightPart) -> Self {
@@ -188,6 +216,8 @@ impl RenderSettings {
             1,
             Self::MAX_LIGHT_CANDIDATES.into(),
         )?;
+        check_range("the number of wavelengths", self.wavelengths.into(), 1, 8)?;
+        check_range("the number of bevel probes", self.bevel_probes.into(), 0, 32)?;
         self.clamp.map_or(Ok(()), |clamp| check_positive("the clamp", clamp))?;
         if let Resolution::Divided(divisor) = self.resolution {
             check_range("the resolution's divisor", divisor.into(), 1, Self::MAX_SIDE.into())?;

@@ -42,9 +42,20 @@ pub fn resolve(
     settings: &RenderSettings,
     size: (u32, u32),
 ) -> Result<View<Scalar>, Error> {
-    let camera = pack_camera(scene, settings, size)?;
+    let (camera, pose) = chosen_camera(scene, settings)?;
+    let closing = settings
+        .camera
+        .or(scene.cameras().keys().next().copied())
+        .and_then(|node| scene.closing(node));
+    let [camera, last] = [pose, closing.unwrap_or(pose)]
+        .map(|pose| pack_camera(scene, settings, (camera, pose), size));
     Ok(View {
         camera,
+        is_moving: Mask::of(closing.is_some()),
+        closing: last,
+        wavelengths: Uint::of(settings.wavelengths),
+        bevel_probes: Uint::of(settings.bevel_probes),
+        splits_blends: Mask::of(settings.splits_blends),
         filter: Uint::of(scene.filter_table(settings.filter)),
         bounces: Uint::of(settings.bounces),
         seed: Uint::of(settings.seed),
@@ -59,9 +70,9 @@ pub fn resolve(
 fn pack_camera(
     scene: &Committed,
     settings: &RenderSettings,
+    (camera, pose): (Camera, DAffine3),
     (width, height): (u32, u32),
-) -> Result<camera::Camera<Scalar>, Error> {
-    let (camera, pose) = chosen_camera(scene, settings)?;
+) -> camera::Camera<Scalar> {
     let (pose, unit) = (rigid(pose), scene.space().unit);
     let full = DVec2::new(settings.width.into(), settings.height.into());
     let (pixel, shift) = match (camera, camera.intrinsics(settings.width, settings.height)) {
@@ -81,7 +92,7 @@ fn pack_camera(
         }
         _ => (0.0, 0.0),
     };
-    Ok(camera::Camera {
+    camera::Camera {
         position: Vec3::of(scene.space().point(pose.translation).as_vec3()),
         forward: Vec3::of(-pose.z_axis.as_vec3()),
         right: Vec3::of((pose.x_axis * pixel.x).as_vec3()),
@@ -93,7 +104,7 @@ fn pack_camera(
         convergence: Float::of(convergence as f32),
         width: Uint::of(width),
         height: Uint::of(height),
-    })
+    }
 }
 
 /// A camera that just holds `bounds` in a picture of this width over height.

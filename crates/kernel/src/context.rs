@@ -24,6 +24,12 @@ pub struct Features {
     pub media: bool,
     /// Some material is a shadow catcher.
     pub catchers: bool,
+    /// Some material has bevelled edges.
+    pub bevels: bool,
+    /// Some object moves while the shutter is open.
+    pub motion: bool,
+    /// The render may follow several paths for one sample, one after another.
+    pub forks: bool,
     /// The render keeps one [part](crate::path::LightPart) of the light.
     pub parts: bool,
     /// The render draws independent random numbers, and no Sobol points.
@@ -39,12 +45,20 @@ impl Features {
         layers: true,
         media: true,
         catchers: true,
+        bevels: true,
+        motion: true,
+        forks: false,
         parts: false,
         independent: false,
     };
 
+    /// Whether samples need a [`Stash`](crate::path::Stash).
+    pub fn has_detours(self) -> bool {
+        self.bevels || self.forks
+    }
+
     /// Each of a scene's features, to set or to read.
-    pub fn of_scene(&mut self) -> [&mut bool; 6] {
+    pub fn of_scene(&mut self) -> [&mut bool; 8] {
         [
             &mut self.textures,
             &mut self.cutouts,
@@ -52,6 +66,8 @@ impl Features {
             &mut self.layers,
             &mut self.media,
             &mut self.catchers,
+            &mut self.bevels,
+            &mut self.motion,
         ]
     }
 }
@@ -87,6 +103,10 @@ pub struct Batch<L: Lanes> {
 pub struct View<L: Lanes> {
     /// The camera and the picture's size.
     pub camera: Camera<L>,
+    /// Whether it moves while the shutter is open.
+    pub is_moving: Mask<L>,
+    /// If so, the camera as that closes.
+    pub closing: Camera<L>,
     /// The address of the [pixel filter's table](crate::sampling::filter).
     pub filter: Uint<L>,
     /// The most scattering events on a path.
@@ -99,6 +119,12 @@ pub struct View<L: Lanes> {
     pub clamp: Float<L>,
     /// The number of light samples from which one is chosen to be traced.
     pub light_candidates: Uint<L>,
+    /// The paths that a sample follows from where colours part.
+    pub wavelengths: Uint<L>,
+    /// The rays that look for edges around a point of a bevelled surface.
+    pub bevel_probes: Uint<L>,
+    /// Whether the camera's rays both stop at and pass through blended surfaces.
+    pub splits_blends: Mask<L>,
     /// The [part](crate::path::LightPart) of the light that is kept, if only one is.
     pub part: Uint<L>,
     /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.

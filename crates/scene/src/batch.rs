@@ -28,6 +28,7 @@ use crate::journal::{Entry, Journal, Mark, cover, within};
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     transforms: Vec<Affine3>,
+    closing: Option<Vec<Affine3>>,
     colors: Option<Vec<Vec3>>,
     count: usize,
     journal: Journal<BatchChange>,
@@ -78,6 +79,7 @@ impl Batch {
     pub fn grow(&mut self, capacity: usize) {
         let capacity = capacity.max(self.capacity());
         self.transforms.resize(capacity, Affine3::IDENTITY);
+        self.closing.iter_mut().for_each(|all| all.resize(capacity, Affine3::IDENTITY));
         self.colors.iter_mut().for_each(|colors| colors.resize(capacity, Vec3::ONE));
     }
 
@@ -88,6 +90,7 @@ impl Batch {
         self.count += 1;
         self.grow(self.count);
         self.transforms[index] = transform;
+        self.closing.iter_mut().for_each(|all| all[index] = transform);
         self.note(BatchChange::Transforms(index..self.count));
         index
     }
@@ -97,6 +100,7 @@ impl Batch {
         within(index..=index, self.count)?;
         self.count -= 1;
         self.transforms.swap(index, self.count);
+        self.closing.iter_mut().for_each(|all| all.swap(index, self.count));
         self.colors.iter_mut().for_each(|colors| colors.swap(index, self.count));
         for place in [index, self.count] {
             self.note(BatchChange::Transforms(place..place + 1));
@@ -117,6 +121,29 @@ impl Batch {
         let range = within(range, self.capacity())?;
         self.note(BatchChange::Transforms(range.clone()));
         Ok(&mut self.transforms[range])
+    }
+
+    /// The stored matrices as the shutter [closes](crate::Node::closing), if instances move.
+    pub fn closing(&self) -> Option<&[Affine3]> {
+        self.closing.as_deref()
+    }
+
+    /// Borrows a range of those, and notes it as edited. Without any, all start as the other matrices.
+    pub fn closing_mut(
+        &mut self,
+        range: impl RangeBounds<usize>,
+    ) -> Result<&mut [Affine3], SceneError> {
+        let range = within(range, self.capacity())?;
+        let edited = if self.closing.is_some() { range.clone() } else { 0..self.capacity() };
+        self.note(BatchChange::Transforms(edited));
+        Ok(&mut self.closing.get_or_insert_with(|| self.transforms.clone())[range])
+    }
+
+    /// Drops them, so that no instance moves by itself.
+    pub fn clear_closing(&mut self) {
+        if self.closing.take().is_some() {
+            self.note(BatchChange::Transforms(0..self.capacity()));
+        }
     }
 
     /// The stored colours.

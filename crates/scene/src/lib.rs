@@ -21,6 +21,7 @@ mod pool;
 mod scene;
 pub mod shapes;
 mod sky;
+mod subdivision;
 mod surroundings;
 mod texture;
 
@@ -32,8 +33,8 @@ pub use glam;
 pub use journal::Mark;
 pub use light::{Light, LightShape};
 pub use material::{AlphaMode, Material, Slot};
-pub use mesh::{Mesh, MeshChange};
-pub use node::{Node, Object};
+pub use mesh::{Displacement, Mesh, MeshChange};
+pub use node::{Node, Object, Pose};
 pub use pool::Handle;
 pub use scene::{Place, Placed, Resource, Revision, Scene};
 pub use sky::{Daylight, Sky};

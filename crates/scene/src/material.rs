@@ -200,6 +200,8 @@ material! {
     emission as Emission: Vec3, NonNegative = Vec3::ZERO;
     /// From 0 for absent to 1; see `alpha_mode`.
     opacity as Opacity: f32, Unit = 1.0;
+    /// Sharp edges are shaded as if rounded over this many scene units on each side. The outline stays.
+    bevel_radius: f32, NonNegative = 0.0;
     /// Scales the X and Y of the normal map.
     normal_scale: f32, Finite = 1.0;
     /// The same for the coat's.

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::check_length;
 use crate::journal::{Entry, Journal, Mark, cover, within};
-use crate::{SceneError, UvSet};
+use crate::{SceneError, TextureMap, UvSet};
 
 /// Triangles that face the side from which their corners run counter-clockwise.
 ///
@@ -25,8 +25,20 @@ pub struct Mesh {
     face_materials: Option<Vec<u16>>,
     /// The number of triangles for each material, up to the last that has any.
     material_uses: Vec<usize>,
+    displacement: Option<Displacement>,
     dynamic: bool,
     journal: Journal<MeshChange>,
+}
+
+/// Moves each vertex of a mesh along its normal, by `(texel - midlevel) * scale` of the mesh's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Displacement {
+    /// The heights.
+    pub map: TextureMap,
+    /// The distance from a texel of 0 to one of 1.
+    pub scale: f32,
+    /// The texel that moves nothing.
+    pub midlevel: f32,
 }
 
 /// What was edited in a [`Mesh`].
@@ -205,6 +217,27 @@ impl Mesh {
     /// How many materials an object needs to draw this mesh.
     pub fn material_count(&self) -> usize {
         self.material_uses.len().max(1)
+    }
+
+    /// Its displacement.
+    pub fn displacement(&self) -> Option<&Displacement> {
+        self.displacement.as_ref()
+    }
+
+    /// Sets its displacement, which moves the vertices that there are: [subdivide](Self::subdivided) a
+    /// coarse mesh first. Vertices in one place stay together, and normals follow the new surface.
+    pub fn set_displacement(
+        &mut self,
+        displacement: Option<Displacement>,
+    ) -> Result<(), SceneError> {
+        if let Some(own) = &displacement {
+            crate::error::Domain::Finite.check("a displacement", &[own.scale, own.midlevel])?;
+            own.map.validate()?;
+        }
+        if displacement != self.displacement {
+            (self.displacement, self.journal) = (displacement, Journal::default());
+        }
+        Ok(())
     }
 
     /// Whether it was declared [dynamic](Self::into_dynamic).

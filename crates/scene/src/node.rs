@@ -14,6 +14,9 @@ pub struct Node {
     /// From this node's space to its parent's. An object whose world transform is not finite is
     /// left out.
     pub transform: DAffine3,
+    /// The transform as the shutter closes, if the node moves while that is open. Objects and cameras on
+    /// it and below it blur, each point along a straight line. Lights stay.
+    pub closing: Option<DAffine3>,
     /// Whether the node and its descendants are in the picture.
     pub visible: bool,
     /// What is drawn here.
@@ -41,6 +44,7 @@ impl Default for Node {
             name: String::new(),
             parent: None,
             transform: DAffine3::IDENTITY,
+            closing: None,
             visible: true,
             object: None,
             camera: None,
@@ -68,5 +72,27 @@ impl Node {
     #[must_use]
     pub fn with_transform(self, transform: DAffine3) -> Self {
         Self { transform, ..self }
+    }
+}
+
+/// A node's place in the world while the shutter is open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// As it opens.
+    pub opening: DAffine3,
+    /// As it closes, if the node or an ancestor moves.
+    pub closing: Option<DAffine3>,
+}
+
+impl Pose {
+    /// The pose of a child of the node that has this one.
+    #[must_use]
+    pub fn of_child(&self, child: &Node) -> Self {
+        let closing =
+            || self.closing.unwrap_or(self.opening) * child.closing.unwrap_or(child.transform);
+        Self {
+            opening: self.opening * child.transform,
+            closing: self.closing.or(child.closing).map(|_| closing()),
+        }
     }
 }

@@ -4,8 +4,8 @@ use glam::DAffine3;
 
 use crate::pool::{Pool, fresh_stamp};
 use crate::{
-    Batch, Camera, Environment, Handle, Light, Material, Mesh, Node, Object, SceneError, Slot,
-    Surroundings, Texture,
+    Batch, Camera, Environment, Handle, Light, Material, Mesh, Node, Object, Pose, SceneError,
+    Slot, Surroundings, Texture,
 };
 
 /// Meshes, textures, materials, a hierarchy of nodes that place them, and an environment.
@@ -59,6 +59,15 @@ pub struct Placed<'a> {
     pub node: &'a Node,
     /// The product of its own transform and its ancestors'.
     pub world_from_node: DAffine3,
+    /// The same as the shutter closes, if it moves.
+    pub closing: Option<DAffine3>,
+}
+
+impl Placed<'_> {
+    /// Both of its transforms.
+    pub fn pose(&self) -> Pose {
+        Pose { opening: self.world_from_node, closing: self.closing }
+    }
 }
 
 /// A node, and where it is unless it is hidden or removed.
@@ -175,7 +184,7 @@ impl Scene {
     pub fn place_nodes(
         &self,
         nodes: impl Iterator<Item = Handle<Node>>,
-        known: impl Fn(Handle<Node>) -> Option<DAffine3>,
+        known: impl Fn(Handle<Node>) -> Option<Pose>,
     ) -> Result<Vec<Place<'_>>, SceneError> {
         #[derive(Clone, Copy)]
         enum State {
@@ -197,14 +206,14 @@ impl Scene {
                 };
                 match states[index].1 {
                     State::Done(place) => {
-                        break places[place].1.map(|placed| placed.world_from_node);
+                        break places[place].1.as_ref().map(Placed::pose);
                     }
                     State::Pending => return Err(SceneError::Cycle),
                     State::Unseen => states[index].1 = State::Pending,
                 }
                 chain.push(index);
                 next = match self.nodes.get(states[index].0).and_then(|node| node.parent) {
-                    None => Err(Some(DAffine3::IDENTITY)),
+                    None => Err(Some(Pose::default())),
                     Some(parent) if self.nodes.get(parent).is_none() => Err(None),
                     Some(parent) => states
                         .binary_search_by_key(&parent, |state| state.0)
@@ -214,12 +223,13 @@ impl Scene {
             for index in chain.drain(..).rev() {
                 let handle = states[index].0;
                 let shown = self.nodes.get(handle).filter(|node| node.visible).zip(world);
-                let placed = shown.map(|(node, parent)| Placed {
+                world = shown.map(|(node, parent)| parent.of_child(node));
+                let placed = shown.zip(world).map(|((node, _), pose)| Placed {
                     handle,
                     node,
-                    world_from_node: parent * node.transform,
+                    world_from_node: pose.opening,
+                    closing: pose.closing,
                 });
-                world = placed.map(|placed| placed.world_from_node);
                 states[index].1 = State::Done(places.len());
                 places.push((handle, placed));
             }

@@ -1,7 +1,5 @@
 //! Simple meshes.
 
-use std::collections::HashMap;
-
 use glam::{Vec2, Vec3};
 
 use crate::{Mesh, UvSet};
@@ -30,23 +28,18 @@ pub fn cuboid(low: Vec3, high: Vec3) -> Mesh {
 
 /// A smooth unit sphere: an octahedron divided `level` times, into `8 * 4^level` triangles.
 pub fn sphere(level: u8) -> Mesh {
-    let mut points = vec![Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z];
+    let points = vec![Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z];
     let equator = [(0, 1), (1, 3), (3, 4), (4, 0)];
-    let mut triangles: Vec<[u32; 3]> =
-        equator.into_iter().flat_map(|(a, b)| [[a, b, 2], [b, a, 5]]).collect();
+    let triangles = equator.into_iter().flat_map(|(a, b)| [[a, b, 2], [b, a, 5]]).collect();
+    let mut mesh = Mesh::new(points, triangles).expect(VALID);
     for _ in 0..level {
-        let mut midpoints = HashMap::new();
-        let mut midpoint = |a: u32, b: u32| {
-            *midpoints.entry((a.min(b), a.max(b))).or_insert_with(|| {
-                points.push((points[a as usize] + points[b as usize]).normalize());
-                points.len() as u32 - 1
-            })
-        };
-        let divide = |[a, b, c]: [u32; 3]| {
-            let (ab, bc, ca) = (midpoint(a, b), midpoint(b, c), midpoint(c, a));
-            [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
-        };
-        triangles = triangles.into_iter().flat_map(divide).collect();
+        let old = mesh.positions().len();
+        mesh = mesh.subdivided();
+        mesh.positions_mut(old..)
+            .expect(VALID)
+            .iter_mut()
+            .for_each(|point| *point = point.normalize());
     }
-    Mesh::new(points.clone(), triangles).and_then(|mesh| mesh.with_normals(points)).expect(VALID)
+    let normals = mesh.positions().to_vec();
+    mesh.with_normals(normals).expect(VALID)
 }

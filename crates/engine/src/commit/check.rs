@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
+use glam::DAffine3;
 use raywright_scene::{
     Background, Batch, Handle, Material, Mesh, Node, Object, Place, Placed, Scene, SceneError,
     Texels, Texture,
@@ -35,6 +36,14 @@ pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result
                 .using(handle)
                 .filter_map(|user| Some((user, scene.get(user).ok()?)));
             users.try_for_each(|(handle, user)| material(scene, handle, user))?;
+            for (mesh, own) in state
+                .meshes
+                .displaced
+                .using(handle)
+                .filter_map(|mesh| Some((mesh, scene.get(mesh).ok()?)))
+            {
+                displacement(scene, mesh, own)?;
+            }
             let is_unedited = |&node: &Handle<Node>| affected.iter().all(|place| place.0 != node);
             for (handle, node) in state
                 .lamps
@@ -53,6 +62,7 @@ pub fn edits(state: &Committed, scene: &Scene, affected: &[Place<'_>]) -> Result
         }
     }
     for (handle, mesh) in scene.edited_since::<Mesh>(since) {
+        mesh.map_or(Ok(()), |mesh| displacement(scene, handle, mesh))?;
         if !mesh.is_some_and(|mesh| state.meshes.is_alike(handle, mesh)) {
             suspects.extend(objects.with_mesh(handle.index()));
             growth += mesh.map_or(0, |mesh| {
@@ -116,14 +126,24 @@ fn material(scene: &Scene, handle: Handle<Material>, material: &Material) -> Res
     ))
 }
 
+fn displacement(scene: &Scene, handle: Handle<Mesh>, mesh: &Mesh) -> Result<(), Error> {
+    let texture = mesh.displacement().map(|own| scene.get(own.map.texture));
+    texture.transpose().map(drop).map_err(at("mesh", "", handle.index()))
+}
+
 fn light(scene: &Scene, node: &Node) -> Result<(), SceneError> {
     let Some(light) = node.light else { return Ok(()) };
     light.texture.map_or(Ok(()), |texture| scene.get(texture).map(drop)).and(light.validate())
 }
 
-fn camera(Placed { node, world_from_node, .. }: &Placed<'_>) -> Result<(), SceneError> {
+fn camera(Placed { node, world_from_node, closing, .. }: &Placed<'_>) -> Result<(), SceneError> {
     let Some(camera) = node.camera else { return Ok(()) };
-    match world_from_node.to_cols_array().into_iter().find(|value| !value.is_finite()) {
+    match closing
+        .iter()
+        .chain([world_from_node])
+        .flat_map(DAffine3::to_cols_array)
+        .find(|value| !value.is_finite())
+    {
         Some(value) => Err(SceneError::BadValue {
             name: "the camera's transform",
             value: value as f32,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use glam::DAffine3;
-use raywright_scene::{Camera, Handle, Node, Place, Revision, Scene};
+use raywright_scene::{Camera, Handle, Node, Place, Placed, Pose, Revision, Scene};
 
 use super::records::{Slots, Users};
 use crate::Error;
@@ -20,13 +20,13 @@ struct Entry {
     handle: Handle<Node>,
     parent: Option<Handle<Node>>,
     /// None while it is hidden.
-    world: Option<DAffine3>,
+    world: Option<Pose>,
     /// Whether it has moved, come or gone since it was first committed.
     is_restless: bool,
 }
 
 impl Hierarchy {
-    pub fn world(&self, node: usize) -> DAffine3 {
+    pub fn world(&self, node: usize) -> Pose {
         self.nodes[node].world.expect("only visible nodes are placed")
     }
 
@@ -58,9 +58,9 @@ impl Hierarchy {
             affected.push(handle);
             let stays = node.zip(self.entry(handle)).is_some_and(|(node, entry)| {
                 let above =
-                    node.parent.map_or(Some(DAffine3::IDENTITY), known).filter(|_| node.visible);
+                    node.parent.map_or(Some(Pose::default()), known).filter(|_| node.visible);
                 node.parent == entry.parent
-                    && above.map(|above| above * node.transform) == entry.world
+                    && above.map(|above| above.of_child(node)) == entry.world
             });
             if !stays && self.children.of(handle.index()).next().is_some() {
                 moved.push(handle.index());
@@ -82,7 +82,7 @@ impl Hierarchy {
     /// Takes in one of the nodes that were resolved. Returns whether it moved, came or went, and whether
     /// a camera changed.
     pub fn apply(&mut self, scene: &Scene, &(handle, placed): &Place<'_>) -> (bool, bool) {
-        let (index, world) = (handle.index(), placed.map(|placed| placed.world_from_node));
+        let (index, world) = (handle.index(), placed.as_ref().map(Placed::pose));
         let old = self.nodes.slot(index).take();
         let old_camera =
             old.as_ref().and_then(|old| Some((old.handle, self.cameras.remove(&old.handle)?)));
@@ -101,6 +101,6 @@ impl Hierarchy {
         let moved = same.as_ref().is_none_or(|old| old.world != world);
         let is_restless = same.is_some_and(|old| old.is_restless || moved);
         *self.nodes.slot(index) = node.map(|_| Entry { handle, parent, world, is_restless });
-        (moved, old_camera != camera)
+        (moved, old_camera != camera || (moved && camera.is_some()))
     }
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use raywright_scene::{Handle, Mark, Mesh, MeshChange, Revision, Scene};
 
 use super::Bounds;
+use super::displace::Displaced;
 use super::records::Slots;
+use super::textures::Textures;
 use super::vertices::{Chore, Layout, Part};
 use crate::BuildQuality;
 use crate::accel::{Hull, LeafIndex, Plan, Tree, Triangle};
@@ -15,6 +17,7 @@ use crate::workshop::Workshop;
 #[derive(Default)]
 pub struct Meshes {
     packed: Slots<Packed>,
+    pub displaced: Displaced,
     /// The depth of the deepest tree that there has been.
     pub depth: u32,
 }
@@ -143,9 +146,21 @@ impl Meshes {
         shop: &mut Workshop,
         scene: &Scene,
         since: Option<Revision>,
+        textures: &Textures,
     ) -> Vec<Change> {
         let (mut changes, mut chores, mut unmeasured) = (Vec::new(), Vec::new(), Vec::new());
-        for (handle, mesh) in scene.edited_since::<Mesh>(since) {
+        // A slot's new mesh may have come without a word of the old one.
+        for (handle, _) in scene.edited_since::<Mesh>(since) {
+            let old =
+                self.packed.get(handle.index()).map(|old| old.handle).filter(|&old| old != handle);
+            old.into_iter().for_each(|old| self.displaced.forget(old));
+        }
+        let copied = self.displaced.update(&shop.heap, scene, since, textures);
+        let edited =
+            scene.edited_since::<Mesh>(since).filter(|(handle, _)| !copied.contains(handle));
+        for (handle, mesh) in
+            edited.chain(copied.iter().map(|&handle| (handle, scene.get(handle).ok())))
+        {
             let slot = self.packed.slot(handle.index());
             if let Some(mut gone) = slot.take_if(|old| mesh.is_none() || old.handle != handle) {
                 gone.drop_tree(&mut shop.heap);
@@ -153,10 +168,12 @@ impl Meshes {
                 changes.push(Change { mesh: handle.index(), ..Change::default() });
             }
             let Some(mesh) = mesh else { continue };
-            let (is_new, edits) = (
-                slot.is_none(),
-                Edits::since(mesh, slot.as_ref().map_or(Mark::default(), |old| old.mark)),
-            );
+            let known = slot
+                .as_ref()
+                .filter(|_| !copied.contains(&handle))
+                .map_or(Mark::default(), |old| old.mark);
+            let (is_new, edits, mark) = (slot.is_none(), Edits::since(mesh, known), mesh.mark());
+            let mesh = self.displaced.get(handle).unwrap_or(mesh);
             let packed = slot.get_or_insert_with(|| Packed {
                 handle,
                 mark: Mark::default(),
@@ -181,7 +198,7 @@ impl Meshes {
                 unmeasured.push((handle.index(), mesh));
             }
             packed.is_restless |= mesh.is_dynamic() || (moved && !is_new);
-            (packed.mark, packed.materials) = (mesh.mark(), mesh.material_count());
+            (packed.mark, packed.materials) = (mark, mesh.material_count());
             packed.triangles = mesh.triangles().len();
             if edits.layout || chores.len() > before {
                 let repainted = !edits.faces.is_empty();
@@ -215,7 +232,10 @@ impl Meshes {
         wanted.retain(|&mesh| self.get(mesh).traced.is_none() && self.get(mesh).bounds.is_some());
         wanted.sort_unstable();
         wanted.dedup();
-        let meshes: Vec<&Mesh> = wanted.iter().filter_map(|&mesh| scene.get(mesh).ok()).collect();
+        let meshes: Vec<&Mesh> = wanted
+            .iter()
+            .filter_map(|&mesh| self.displaced.get(mesh).or(scene.get(mesh).ok()))
+            .collect();
         let work = meshes.iter().map(|mesh| 64 * mesh.triangles().len()).sum();
         let plans = shop.map(&meshes, work, |mesh| {
             let quality = if mesh.is_dynamic() { BuildQuality::Fast } else { shop.quality };

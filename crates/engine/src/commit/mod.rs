@@ -4,6 +4,7 @@
 //! scene, except to [lay it out](objects) anew.
 
 mod check;
+mod displace;
 mod grove;
 mod hierarchy;
 mod lamps;
@@ -135,7 +136,7 @@ impl Committed {
         let edits = Edits {
             nodes: affected.iter().map(follow).collect(),
             materials: materials.update(&mut shop.heap, scene, since, textures),
-            meshes: meshes.update(shop, scene, since),
+            meshes: meshes.update(shop, scene, since, textures),
             rebuild,
         };
         changed |= sky.update(&mut shop.heap, scene, since, textures) | edits.materials.any;
@@ -179,6 +180,11 @@ impl Committed {
         &self.hierarchy.cameras
     }
 
+    /// Where a visible node is as the shutter closes, if it moves.
+    pub fn closing(&self, node: Handle<Node>) -> Option<DAffine3> {
+        self.hierarchy.world(node.index()).closing
+    }
+
     pub fn world(&self) -> World<Scalar> {
         World {
             lights: self.sky.lights(&self.lighting.near, &self.lamps.suns),
@@ -195,6 +201,7 @@ impl Committed {
             textures: own.textures || self.lamps.has_textures() || self.sky.has_picture(),
             transmission: own.transmission || has_fog,
             media: own.media || has_fog,
+            motion: self.objects.has_motion(),
             ..own
         }
     }

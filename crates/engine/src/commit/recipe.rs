@@ -49,6 +49,7 @@ pub fn features(material: &Material) -> Features {
         transmission: lets_light_through(material),
         layers: is_layered(material),
         media: medium(material).albedo.max_element().get() > 0.0,
+        bevels: material.bevel_radius > 0.0,
         catchers: material.catches_shadows,
         ..Features::default()
     }
@@ -159,6 +160,7 @@ pub fn quads(m: &Material, textures: &Textures) -> Vec<Quad> {
         (holds_subsurface(m), flags::SUBSURFACE),
         (is_layered(m), flags::LAYERED),
         (m.unlit, flags::UNLIT),
+        (is_solid(m) && m.transmission_dispersion_scale > 0.0, flags::DISPERSIVE),
         (m.catches_shadows, flags::CATCHER),
     ];
     let flags = flags.iter().filter(|(on, _)| *on).fold(alpha_flag, |all, (_, flag)| all | flag);
@@ -175,6 +177,7 @@ pub fn quads(m: &Material, textures: &Textures) -> Vec<Quad> {
         opacity: Float::of(m.opacity),
         cutoff: Float::of(cutoff),
         layer_maps: Uint::of(layer_maps as u32),
+        bevel_radius: Float::of(m.bevel_radius),
     };
     let mut quads = Vec::new();
     pack(record, &mut quads);

@@ -33,7 +33,7 @@ impl Cpu {
 
 /// The lanes whose bits are set.
 #[kernel]
-fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
+pub fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = bits.trailing_zeros() as usize % 16;
         (bits != 0).then(|| {

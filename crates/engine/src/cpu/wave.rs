@@ -5,7 +5,7 @@ use raywright_kernel::context::{Features, Store, Uniforms};
 use raywright_kernel::film::{self, Gain, Pixel, Tally};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::medium::Nest;
-use raywright_kernel::path::{self, Path, Shadow};
+use raywright_kernel::path::{self, Path, Shadow, Stash};
 use raywright_lanes::{
     Float, Host, Job, Mask, Memory, Quad, Scalar, Uint, Value, broadcast, kernel,
 };
@@ -34,6 +34,8 @@ pub struct Workspace {
     /// The nests of the paths in `paths`, `landed` and `escaped`, in scenes that have solids.
     nests: [Queue<{ Nest::<Scalar>::WORDS }>; 3],
     samples: Samples,
+    /// By slot.
+    stashes: Vec<Quad>,
     flight: Box<Flight>,
 }
 
@@ -46,6 +48,7 @@ impl Workspace {
             shadows: Queue::new(),
             nests: [(); 3].map(|()| Queue::new()),
             samples: Samples(vec![Vec4::ZERO; WAVE]),
+            stashes: vec![[0; 4]; WAVE * Stash::<Scalar>::QUADS as usize],
             flight: Box::new(Flight::new()),
         }
     }
@@ -95,9 +98,8 @@ impl Job for Wave<'_, '_> {
         let Self { scene, features, uniforms: plain, output, workspace } = self;
         let store = Store::<L> { memory: Memory(scene.heap().quads()), features };
         let uniforms: Uniforms<L> = broadcast(plain);
-        let (seed, is_probe) = (plain.view.seed.get(), plain.view.is_probe.get());
         let target =
-            Target { heap: scene.heap().quads(), roots: scene.roots(), features, seed, is_probe };
+            Target { heap: scene.heap().quads(), roots: scene.roots(), features, uniforms: &plain };
         let samples_log2 = plain.batch.samples_log2.get();
         let (pixels, tallies) = match &output {
             Output::Film { tallies, .. } => (tallies.len(), Some(Memory::<L>(tallies))),
@@ -179,7 +181,8 @@ impl Workspace {
                 let (active, path) = self.paths.get::<L, Path<L>>(first + start);
                 let hit = self.flight.hits::<L>(start);
                 // In a medium, a ray that hits nothing may scatter all the same.
-                let lands = hit.instance.ne(0) | Mask::of(target.features.media);
+                let lands = hit.instance.ne(0)
+                    | Mask::of(target.features.media || target.features.has_detours());
                 self.landed.push(active & lands, (path, hit));
                 self.escaped.push(active & !lands, path);
                 let nest = self.nest(target.features, PATHS, first + start);
@@ -217,16 +220,25 @@ impl Workspace {
         }
         for start in (0..self.landed.len()).step_by(L::WIDTH) {
             let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
-            let state = (&path, self.nest(store.features, LANDED, start));
-            let shaded = path::shade(
-                store,
-                uniforms,
-                active,
-                Uint::of(depth),
-                state,
-                hit,
-                store.features.media,
-            );
+            let (nest, depth) = (self.nest(store.features, LANDED, start), Uint::of(depth));
+            let shaded = if store.features.has_detours() {
+                let place = path.ray.slot * Stash::<L>::QUADS;
+                let waiting = (hit, Memory(&self.stashes[..]).load(active, place));
+                let (shaded, stash) =
+                    path::shade_with_detours(store, uniforms, active, depth, (path, nest), waiting);
+                lanewise::scatter(active, stash, &mut self.stashes, place);
+                shaded
+            } else {
+                path::shade(
+                    store,
+                    uniforms,
+                    active,
+                    depth,
+                    (&path, nest),
+                    (hit, None),
+                    store.features.media,
+                )
+            };
             self.samples.add(active & shaded.gain.counts(), path.ray.slot, shaded.gain);
             self.shadows.push(active & shaded.casts_shadow(), shaded.shadow);
             self.paths.push(active & shaded.goes_on(), shaded.next);

@@ -85,10 +85,20 @@ impl Gpu {
     ) -> Result<T, Error> {
         self.with_state(pass.scene, &[], |state, _| {
             let pipelines = state.request(pass.features)?.0.finish();
+            let quads_per_path = shader::quads_per_path(state.widen(pass.features));
             let State { gpu, pages, waves, .. } = state;
             pages.flushed();
             gpu.guard(|| {
-                work(waves, &Job { gpu, pipelines: &*pipelines?, pages: &pages.buffers, pass })
+                work(
+                    waves,
+                    &Job {
+                        gpu,
+                        pipelines: &*pipelines?,
+                        pages: &pages.buffers,
+                        pass,
+                        quads_per_path,
+                    },
+                )
             })
         })
     }
@@ -124,14 +134,15 @@ impl State {
         }
     }
 
+    /// A render's `features`, with all that the scene has used.
+    fn widen(&self, Features { independent, parts, forks, .. }: Features) -> Features {
+        Features { independent, parts, forks, ..self.features }
+    }
+
     /// The shaders for a render with `features`, and whether this call started on them.
     fn request(&self, features: Features) -> Result<(Compilation, bool), Error> {
         self.gpu.compiler.request(Variant {
-            features: Features {
-                independent: features.independent,
-                parts: features.parts,
-                ..self.features
-            },
+            features: self.widen(features),
             pages: self.pages.buffers.len() as u32,
             page_quads: self.gpu.buffer_quads,
             stack: self.stack,

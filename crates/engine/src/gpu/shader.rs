@@ -10,7 +10,7 @@ use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec3;
 use raywright_kernel::medium::Nest;
-use raywright_kernel::path::{self, Path, Shadow};
+use raywright_kernel::path::{self, Path, Shadow, Stash};
 use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
 
 use crate::accel::compressed::LINKED;
@@ -31,11 +31,14 @@ mod column {
     pub const PATHS: u32 = SHADOWS + Shadow::<R>::QUADS;
     /// One beside each of those.
     pub const NESTS: u32 = PATHS + 2 * Path::<R>::QUADS;
-    pub const END: u32 = NESTS + 2 * Nest::<R>::QUADS;
+    /// By slot, and only with detours.
+    pub const STASHES: u32 = NESTS + 2 * Nest::<R>::QUADS;
 }
 
 /// The quads of work buffer that each path of a wave needs.
-pub const QUADS_PER_PATH: u32 = column::END;
+pub fn quads_per_path(features: Features) -> u32 {
+    column::STASHES + if features.has_detours() { Stash::<R>::QUADS } else { 0 }
+}
 
 pub const HITS_COLUMN: u32 = column::HITS;
 
@@ -83,7 +86,7 @@ pub fn source(variant: Variant, stage: Stage) -> String {
         Stage::Accumulate => function("run(index: u32)", &accumulate),
         Stage::IntersectClosest | Stage::IntersectShadow => {
             let any = stage == Stage::IntersectShadow;
-            function("read_ray(index: u32) -> Ray", &|| read_ray(any));
+            function("read_ray(index: u32) -> Ray", &|| read_ray(store, any));
             function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", &aim_ray);
             function("enter(address: u32, ray: Ray) -> Entered", &|| enter(store));
             function(
@@ -209,7 +212,21 @@ fn shade(store: Store<'_, R>) {
         nest =
             all.when(Mask::wgsl("depth != 0u"), nest, |_| read(item(nests_at("depth"), "index")));
     }
-    let shaded = path::shade(store, &uniforms, all, Uint::wgsl("depth"), (&path, nest), hit, true);
+    let (depth, waiting) = (Uint::wgsl("depth"), || item(column::STASHES, path.ray.slot));
+    let shaded = if store.features.has_detours() {
+        let (shaded, stash) = path::shade_with_detours(
+            store,
+            &uniforms,
+            all,
+            depth,
+            (path, nest),
+            (hit, read(waiting())),
+        );
+        write(stash, waiting());
+        shaded
+    } else {
+        path::shade(store, &uniforms, all, depth, (&path, nest), (hit, None), true)
+    };
     only_if(shaded.gain.counts(), || add_to_sample(path.ray.slot, shaded.gain));
     only_if(shaded.casts_shadow(), || {
         write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
@@ -235,14 +252,15 @@ fn accumulate() {
     write(tally, layer("tallies"));
 }
 
-fn read_ray(is_shadow: bool) {
+fn read_ray(store: Store<'_, R>, is_shadow: bool) {
     let queue = if is_shadow { column::SHADOWS.to_string() } else { paths_at("depth") };
     let ray: Ray<R> = read(item(queue, "index"));
-    let view = uniforms().view;
+    let uniforms @ Uniforms { view, .. } = uniforms();
+    let time = uniforms.time(store.features, ray.slot).unwrap_or(Float::of(0.0));
     let (noise, is_sound) = (coverage::ray_noise(view.seed, view.is_probe, &ray), ray.is_sound());
     let (origin, direction) = (spell(ray.origin), spell(ray.direction));
     R::statement(format_args!(
-        "return Ray({origin}, {}, {direction}, {noise}, {is_sound});",
+        "return Ray({origin}, {}, {direction}, {noise}, {time}, {is_sound});",
         ray.reach
     ));
 }
@@ -258,7 +276,12 @@ fn aim_ray() {
 
 fn enter(store: Store<'_, R>) {
     let address = Uint::wgsl("address");
-    let instance = Instance::load(store.memory, Mask::all(), address);
+    let instance = Instance::load(
+        store.memory,
+        Mask::all(),
+        address,
+        store.features.motion.then(|| Float::wgsl("ray.time")),
+    );
     let (origin, direction) = instance.enter(vector("ray.origin"), vector("ray.direction"));
     let (origin, direction, tagged) =
         (spell(origin), spell(direction), address | instance.look.cutout);
@@ -313,10 +336,11 @@ mod tests {
 
     #[test]
     fn every_variant_is_valid_wgsl_with_no_optional_capability() {
-        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 63] {
+        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 64, 128, 255] {
             let mut features = Features {
                 independent: bits % 3 == 0,
                 parts: bits % 7 == 0,
+                forks: bits % 5 == 0,
                 ..Features::default()
             };
             (0..).zip(features.of_scene()).for_each(|(bit, on)| *on = bits >> bit & 1 > 0);

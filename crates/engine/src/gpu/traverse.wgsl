@@ -4,7 +4,7 @@
 // the top byte says which, in the ray's order, and the low byte which slots hold nodes. For triangles
 // the low 24 bits say which.
 
-struct Ray { origin: vec3f, reach: f32, direction: vec3f, noise: u32, is_sound: bool }
+struct Ray { origin: vec3f, reach: f32, direction: vec3f, noise: u32, time: f32, is_sound: bool }
 struct Aim { origin: vec3f, inverse: vec3f, shear: vec3f, major_axis: u32 }
 struct Entered { origin: vec3f, direction: vec3f, root: u32, instance: u32 }
 struct Crossing { hits: bool, distance: f32, barycentric: vec2u }

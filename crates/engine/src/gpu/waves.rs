@@ -9,7 +9,7 @@ use raywright_lanes::{Quad, Scalar, Value, pack};
 use super::Connection;
 use super::connection::Buffer;
 use super::pipelines::{Bindings, DEPTH_STRIDE, Pipelines};
-use super::shader::{GROUP, HITS_COLUMN, QUADS_PER_PATH, Stage};
+use super::shader::{GROUP, HITS_COLUMN, Stage};
 use crate::backend::Pass;
 use crate::{Error, RenderSettings};
 
@@ -27,6 +27,8 @@ pub struct Job<'a> {
     pub pipelines: &'a Pipelines,
     pub pages: &'a [Buffer],
     pub pass: &'a Pass<'a>,
+    /// What its shaders need of the work buffer.
+    pub quads_per_path: u32,
 }
 
 /// Where a run of pixels is in a film's buffer.
@@ -67,7 +69,7 @@ impl Waves {
             counts: gpu.storage("the queues", (MAX_DEPTH + 2).div_ceil(2))?,
             nothing: gpu.storage("the queues", 1)?,
             work: None,
-            most_paths: (1 << (gpu.buffer_quads / QUADS_PER_PATH).ilog2()).min(most_paths),
+            most_paths,
         })
     }
 
@@ -88,7 +90,9 @@ impl Waves {
             let wave = self.start(job, part, Exposure { offsets, ..film });
             let (mut stages, mut paths, bounces) =
                 (vec![(Stage::Generate, 0)], wave.paths, job.pass.view.bounces.get());
-            let last = bounces + if job.pass.features.transmission { MAX_FREE_STEPS } else { 0 };
+            let takes_free_steps =
+                job.pass.features.transmission || job.pass.features.has_detours();
+            let last = bounces + if takes_free_steps { MAX_FREE_STEPS } else { 0 };
             for depth in 0..=last {
                 stages.extend([(Stage::IntersectClosest, depth), (Stage::Shade, depth)]);
                 if depth == last {
@@ -138,10 +142,11 @@ impl Waves {
     /// Makes the queues as large as there is use and memory for, and cuts `pixels` to fit them.
     fn waves(&mut self, job: &Job<'_>, pixels: Range<u32>) -> Result<Vec<Range<u32>>, Error> {
         let wanted = (pixels.len() as u64) << job.pass.samples_log2;
-        let mut size = wanted.next_power_of_two().min(self.most_paths.into()) as u32;
-        self.work.take_if(|work| work.size() < 16 * u64::from(size * QUADS_PER_PATH));
+        let most = self.most_paths.min(1 << (job.gpu.buffer_quads / job.quads_per_path).ilog2());
+        let mut size = wanted.next_power_of_two().min(most.into()) as u32;
+        self.work.take_if(|work| work.size() < 16 * u64::from(size * job.quads_per_path));
         while self.work.is_none() {
-            match job.gpu.storage("the queues", size * QUADS_PER_PATH) {
+            match job.gpu.storage("the queues", size * job.quads_per_path) {
                 Ok(work) => self.work = Some(work),
                 Err(Error::OutOfMemory { .. }) if size > FEWEST_PATHS => {
                     (size, self.most_paths) = (size / 2, size / 2)

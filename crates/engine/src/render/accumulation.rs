@@ -78,6 +78,7 @@ impl Accumulation {
     pub fn features(&self, scene: &Committed) -> Features {
         Features {
             independent: self.settings.pattern == SamplingPattern::Independent,
+            forks: self.settings.splits_blends || self.settings.wavelengths > 1,
             parts: self.settings.part.is_some(),
             ..scene.features()
         }

@@ -47,7 +47,9 @@ impl Keyframe {
             positions: mesh.positions().into(),
             triangles: mesh.triangles().into(),
         };
-        frame.meshes.extend(scene.iter().map(|(handle, mesh)| (handle, shape(mesh))));
+        // A displaced mesh moves as a rigid one.
+        let plain = scene.iter::<Mesh>().filter(|(_, mesh)| mesh.displacement().is_none());
+        frame.meshes.extend(plain.map(|(handle, mesh)| (handle, shape(mesh))));
         frame
             .batches
             .extend(scene.iter::<Batch>().map(|(handle, own)| (handle, own.transforms().into())));
@@ -83,15 +85,19 @@ impl Keyframe {
 
     fn position(&self, pick: &Pick) -> Option<DVec3> {
         let Placement { world, mesh, batch } = self.objects.get(&pick.node)?;
-        let Shape { positions, triangles } = self.meshes.get(mesh)?;
-        let [a, b, c] =
-            triangles.get(pick.triangle)?.map(|index| positions[index as usize].as_dvec3());
-        let at = pick.barycentric.as_dvec2();
+        let deformed = self.meshes.get(mesh).and_then(|Shape { positions, triangles }| {
+            let [a, b, c] = triangles.get(pick.triangle)?.map(|index| positions[index as usize]);
+            Some(a + (b - a) * pick.barycentric.x + (c - a) * pick.barycentric.y)
+        });
         let instance = match batch {
             Some(batch) => self.batches.get(batch)?.get(pick.instance)?.as_daffine3(),
             None => DAffine3::IDENTITY,
         };
-        Some(world.transform_point3(instance.transform_point3(a + (b - a) * at.x + (c - a) * at.y)))
+        Some(
+            world.transform_point3(
+                instance.transform_point3(deformed.unwrap_or(pick.local).as_dvec3()),
+            ),
+        )
     }
 }
 

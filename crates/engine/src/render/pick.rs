@@ -47,6 +47,8 @@ pub struct Pick {
     pub depth: f64,
     /// The distance along the ray.
     pub distance: f64,
+    /// The point in its mesh's space.
+    pub(super) local: Vec3,
 }
 
 pub fn one(
@@ -89,7 +91,7 @@ pub fn many(
         match shared.backend.probe(&pass)?[..] {
             // Waking a thread costs more than one pick.
             [hit] => picks = vec![describe(&pass, start, hit)],
-            ref hits => crate::threads::run(&shared.device.pool(), || {
+            ref hits => crate::threads::run(shared.device.pool(), || {
                 let all = pixels.into_par_iter().zip(hits);
                 all.map(|(pixel, &hit)| describe(&pass, pixel, hit)).collect_into_vec(&mut picks);
             }),
@@ -139,5 +141,7 @@ fn describe(&Pass { scene, view, features, .. }: &Pass<'_>, pixel: u32, hit: Qua
             false => travelled.dot(view.camera.forward.get().as_dvec3()),
         },
         distance: travelled.length(),
+        local: interpolate(each(triangle.vertices(memory, all), |vertex| vertex.position), at)
+            .get(),
     })
 }

@@ -1,10 +1,13 @@
 //! The engine through its public interface, on the CPU and on a software GPU.
 
 mod analytic;
+mod blur;
 mod cameras;
 mod catcher;
 mod contract;
 mod costs;
+mod detours;
+mod displacement;
 mod display;
 mod edits;
 mod fixture;

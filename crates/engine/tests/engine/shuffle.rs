@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use glam::{Affine3, DAffine3, DVec3, Quat, Vec3};
 use raywright::scene::{
-    AlphaMode, Background, Batch, Camera, Channel, ColorSpace, Environment, Fog, Handle, Light,
-    LightShape, Material, Mesh, Node, Object, Rect, Resource, Scene, Slot, Texels, Texture,
-    TextureMap, UvSet, Wrap, look_at, shapes,
+    AlphaMode, Background, Batch, Camera, Channel, ColorSpace, Displacement, Environment, Fog,
+    Handle, Light, LightShape, Material, Mesh, Node, Object, Rect, Resource, Scene, Slot, Texels,
+    Texture, TextureMap, UvSet, Wrap, look_at, shapes,
 };
 
 pub struct Shuffle {
@@ -99,7 +99,8 @@ impl Shuffle {
         let map =
             TextureMap { channel: Channel::A, wrap: [wrap; 2], ..TextureMap::new(self.any()) };
         let mapped = |slot, base| Material { maps: [(slot, map)].into(), ..base };
-        match self.random.u8(..12) {
+        match self.random.u8(..13) {
+            12 => Material { bevel_radius: 0.2, ..Material::matte(color) },
             11 => Material { catches_shadows: true, ..Material::matte(color) },
             8 => Material {
                 coat_weight: 1.0,
@@ -237,11 +238,12 @@ impl Shuffle {
     fn edit_node(&mut self) {
         let (handle, other, pose, object) =
             (self.other_node(), self.other_node(), self.node_pose(), self.object());
-        let (eye, kind) = (self.vector().as_dvec3().normalize() * 12.0, self.random.u8(..8));
+        let (eye, kind) = (self.vector().as_dvec3().normalize() * 12.0, self.random.u8(..10));
         let node = self.scene.get_mut(handle).unwrap();
         match kind {
             0 | 1 => node.transform = pose,
             2 => node.visible ^= true,
+            8 | 9 => node.closing = node.closing.is_none().then_some(pose),
             // Only an older node, so that there is no cycle.
             3 => node.parent = Some(other).filter(|&other| other < handle),
             4 => node.object = Some(object),
@@ -255,7 +257,7 @@ impl Shuffle {
         let handle = self.any::<Batch>();
         let capacity = self.scene.get(handle).unwrap().capacity();
         let (range, color, kind, other) =
-            (self.range(capacity), 1.5 * self.color(), self.random.u8(..9), self.batch());
+            (self.range(capacity), 1.5 * self.color(), self.random.u8(..11), self.batch());
         let poses = Vec::from_iter((0..range.len() + 9).map(|_| self.pose(3.0, 0.2)));
         let batch = self.scene.get_mut(handle).unwrap();
         match kind {
@@ -264,6 +266,12 @@ impl Shuffle {
             }
             2 => batch.colors_mut(range).unwrap().fill(color),
             3 => batch.set_colors(None).unwrap(),
+            9 => batch
+                .closing_mut(range)
+                .unwrap()
+                .iter_mut()
+                .for_each(|own| own.translation += color),
+            10 => batch.clear_closing(),
             4 => batch.set_count(range.end).unwrap(),
             5 => poses.into_iter().take(9).for_each(|pose| _ = batch.push(pose)),
             6 => batch.swap_remove(range.start).unwrap_or_default(),
@@ -283,8 +291,13 @@ impl Shuffle {
         let (vertices, triangles) = (mesh.positions().len(), mesh.triangles().len());
         let (range, faces, shift, other) =
             (self.range(vertices), self.range(triangles), 0.4 * self.vector(), self.mesh());
+        let displacement =
+            Displacement { map: TextureMap::new(self.any()), scale: shift.x, midlevel: 0.5 };
         let mesh = self.scene.get_mut(handle).unwrap();
-        match self.random.u8(..10) {
+        match self.random.u8(..12) {
+            10 | 11 => mesh
+                .set_displacement(mesh.displacement().is_none().then_some(displacement))
+                .unwrap(),
             0..=2 => mesh
                 .positions_mut(range)
                 .unwrap()

@@ -19,13 +19,16 @@ const KINDS: &[Kind<Reader>] = &[
 
 pub(super) fn add(table: Table, scene: &mut Scene) -> Result<(), Fault> {
     let camera =
-        table.kind(&[placement::KEYS, &["extrinsics"]], KINDS, Some("perspective"))?(table)?;
+        table.kind(&[placement::KEYS, &["extrinsics", "closing"]], KINDS, Some("perspective"))?(
+            table,
+        )?;
     table.blame("", camera.validate())?;
     let pose = match table.get("extrinsics")? {
         Some(rows) => extrinsics(table, rows)?,
         None => placement::transform(table)?,
     };
-    scene.add_camera(camera, pose);
+    let node = scene.add_camera(camera, pose);
+    scene.get_mut(node)?.closing = placement::closing(table, &[])?;
     Ok(())
 }
 
@@ -60,7 +63,10 @@ fn calibrated(table: Table) -> Result<Camera, Fault> {
 }
 
 fn extrinsics(table: Table, mut rows: Vec<Vec<f64>>) -> Result<DAffine3, Fault> {
-    placement::KEYS.iter().try_for_each(|key| table.at_most_one(&["extrinsics", key]))?;
+    placement::KEYS
+        .iter()
+        .chain(&["closing"])
+        .try_for_each(|key| table.at_most_one(&["extrinsics", key]))?;
     rows.pop_if(|last| last[..] == [0.0, 0.0, 0.0, 1.0]);
     let refuse = |cause| Err(table.fault("extrinsics", format_args!("`extrinsics` must {cause}")));
     if rows.len() != 3 || rows.iter().any(|row| row.len() != 4) {

@@ -15,6 +15,7 @@ const OTHER_KEYS: &[&str] = &[
     "priority",
     "emits_both_sides",
     "unlit",
+    "displacement",
     "catches_shadows",
     "alpha_mode",
     "alpha_cutoff",
@@ -131,7 +132,7 @@ fn set_textures(textures: Table, material: &mut Material, build: &mut Build) -> 
     Ok(())
 }
 
-fn map(table: Table, usual: ColorSpace, build: &mut Build) -> Result<TextureMap, Fault> {
+pub(super) fn map(table: Table, usual: ColorSpace, build: &mut Build) -> Result<TextureMap, Fault> {
     table.allow(&[MAP_KEYS])?;
     let spaces = [("srgb", ColorSpace::Srgb), ("linear", ColorSpace::Linear)];
     let channels = [("r", Channel::R), ("g", Channel::G), ("b", Channel::B), ("a", Channel::A)];

@@ -1,6 +1,7 @@
 //! The scene file: models, materials, lights, a camera and settings, in TOML.
 
 mod camera;
+mod displacement;
 mod lights;
 mod materials;
 mod objects;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use raywright_scene::{Handle, Material, Mesh, Node, UvSet, shapes};
 
 use super::table::{Table, unknown};
-use super::{Build, materials, placement};
+use super::{Build, displacement, materials, placement};
 use crate::error::Fault;
 use crate::model::add_model;
 
@@ -28,7 +28,7 @@ pub(super) fn add(root: Table, build: &mut Build) -> Result<(), Fault> {
     let shapes = root.tables("shapes")?;
     let mut wanted = Vec::new();
     for table in &shapes {
-        table.allow(&[placement::KEYS, &["type", "scale", "material"]])?;
+        table.allow(&[placement::KEYS, &["type", "scale", "material", "closing"]])?;
         wanted.push(table.get::<String>("material")?);
     }
     // A shape's misspelt material is the better error, as it also leaves a definition unused.
@@ -47,7 +47,7 @@ pub(super) fn add(root: Table, build: &mut Build) -> Result<(), Fault> {
     for (table, material) in shapes.into_iter().zip(wanted) {
         add_shape(table, material, &mut meshes, build)?;
     }
-    Ok(())
+    definitions.map_or(Ok(()), |definitions| displacement::apply(definitions, build))
 }
 
 /// A model that is placed again shares the meshes and materials of the nodes in `models`.
@@ -56,10 +56,14 @@ fn add_placed_model(
     models: &mut HashMap<PathBuf, Vec<Handle<Node>>>,
     build: &mut Build,
 ) -> Result<(), Fault> {
-    table.allow(&[placement::KEYS, &["file", "scale"]])?;
+    table.allow(&[placement::KEYS, &["file", "scale", "closing"]])?;
     let (path, transform) = (build.path(table, "file")?, placement::transform(table)?);
     let Build { scene, warnings, files, .. } = build;
-    let root = scene.add(Node::default().with_transform(transform));
+    let root = scene.add(Node {
+        transform,
+        closing: placement::closing(table, &["scale"])?,
+        ..Node::default()
+    });
     // Each node of the model, and its copy for this placement.
     let mut copies = BTreeMap::new();
     if let Some(nodes) = models.get(&path) {
@@ -100,6 +104,7 @@ fn add_shape(
     scene.add(Node {
         name,
         transform: placement::transform(table)?,
+        closing: placement::closing(table, &["scale"])?,
         ..Node::object(mesh, material)
     });
     Ok(())

@@ -205,3 +205,27 @@ fn a_mistake_is_named_with_its_line() {
         assert_says(SceneFile::open(&model.folder.path().join("shot.toml")).unwrap_err(), cause);
     }
 }
+
+#[test]
+fn closing_keeps_what_it_does_not_change() {
+    let scene = load(
+        "shapes = [{type = 'box', position = [1, 2, 3], scale = 2, closing.rotation = [0, 0, 90]}]",
+    );
+    let closing = scene.placed_nodes().unwrap()[0].closing.unwrap();
+    assert!(closing.transform_point3(DVec3::X).abs_diff_eq(DVec3::new(1.0, 4.0, 3.0), 1e-9));
+}
+
+#[test]
+fn displacement_subdivides_only_the_objects_in_its_material() {
+    let text = |levels: u32| {
+        format!(
+            "shapes = [{{type = 'plane', material = 'Hills'}}, {{type = 'plane'}}]
+             materials.Hills.displacement = {{texture = 'a.png', scale = 0.1, subdivisions = {levels}}}"
+        )
+    };
+    let scene = load(&text(2));
+    let meshes =
+        scene.iter::<Mesh>().map(|(_, own)| (own.triangles().len(), own.displacement().is_some()));
+    assert_eq!(Vec::from_iter(meshes), [(2, false), (32, true)]);
+    assert_says(try_load(&text(40)).map(drop).unwrap_err(), "more than 16777216 triangles");
+}

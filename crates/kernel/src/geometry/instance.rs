@@ -4,6 +4,9 @@ use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value, kernel};
 
 use crate::math::{Mat3, Rgb, TINY, Vec3};
 
+/// Set in [`Paint::look`] if a second record follows, for the moment when the shutter closes.
+pub const MOVES: u32 = 1 << 31;
+
 /// What is stored for each instance.
 #[derive(Clone, Copy, Value)]
 pub struct InstanceRecord<L: Lanes> {
@@ -18,7 +21,7 @@ pub struct InstanceRecord<L: Lanes> {
 /// The part of an instance that no tree depends on.
 #[derive(Clone, Copy, Value)]
 pub struct Paint<L: Lanes> {
-    /// The address of its [`Look`].
+    /// The address of its [`Look`], plus [`MOVES`].
     pub look: Uint<L>,
     /// The address of a word for each triangle, the address of its light or 0, where any emits.
     pub lights: Uint<L>,
@@ -81,13 +84,32 @@ pub struct Instance<L: Lanes> {
 
 #[kernel]
 impl<L: Lanes> Instance<L> {
-    /// The instance at `address`.
-    pub fn load(memory: Memory<'_, L>, active: Mask<L>, address: Uint<L>) -> Self {
-        let InstanceRecord { linear, translation, paint } = memory.load(active, address);
+    /// The instance at `address`, at a `time` from 0 to 1 while the shutter is open, or else as that opens.
+    pub fn load(
+        memory: Memory<'_, L>,
+        active: Mask<L>,
+        address: Uint<L>,
+        time: Option<Float<L>>,
+    ) -> Self {
+        let InstanceRecord::<L> { mut linear, mut translation, paint } =
+            memory.load(active, address);
+        if let Some(time) = time {
+            (linear, translation) =
+                active.when(paint.look.has(MOVES), (linear, translation), |active| {
+                    let end: InstanceRecord<L> =
+                        memory.load(active, address + InstanceRecord::<L>::QUADS);
+                    let (x, y, z) = (
+                        linear.x.lerp(end.linear.x, time),
+                        linear.y.lerp(end.linear.y, time),
+                        linear.z.lerp(end.linear.z, time),
+                    );
+                    (Mat3 { x, y, z }, translation.lerp(end.translation, time))
+                });
+        }
         let normalizer =
             1.0 / linear.x.abs().max(linear.y.abs()).max(linear.z.abs()).max_element().max(TINY);
         let Mat3 { x, y, z } = linear.map(|axis| axis * normalizer);
-        let look = memory.load(active, paint.look);
+        let look = memory.load(active, paint.look & !MOVES);
         Self { linear, translation, paint, look, normalizer, determinant: x.dot(y.cross(z)) }
     }
 

@@ -115,7 +115,16 @@ pub struct Triangle<L: Lanes> {
 impl<L: Lanes> Triangle<L> {
     /// Triangle `index` of the instance at address `instance`.
     pub fn load(memory: Memory<'_, L>, active: Mask<L>, instance: Uint<L>, index: Uint<L>) -> Self {
-        let instance = Instance::load(memory, active, instance);
+        Self::of(memory, active, Instance::load(memory, active, instance, None), index)
+    }
+
+    /// Triangle `index` of `instance`.
+    pub fn of(
+        memory: Memory<'_, L>,
+        active: Mask<L>,
+        instance: Instance<L>,
+        index: Uint<L>,
+    ) -> Self {
         let face: Face<L> = memory.load(active, instance.look.mesh + index);
         let material = active.when(face.material.ne(0), instance.look.material, |active| {
             memory.load_word(active, instance.look.materials, face.material)

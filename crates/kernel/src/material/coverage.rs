@@ -8,18 +8,19 @@ use super::texture::Rgba;
 use super::{Material, flags};
 use crate::context::Store;
 use crate::geometry::mesh::{Triangle, each};
-use crate::geometry::{Hit, Ray};
+use crate::geometry::{Hit, Ray, SPLITTING};
 use crate::math::{Rgb, Vec2, interpolate};
 use crate::sampling::sobol::{hash, unit_float};
 
-/// The randomness of a ray's passage through blended surfaces. A probe has none, which is 0.
+/// The randomness of a ray's passage through blended surfaces. A probe has none, which is 0, and
+/// nor has a ray that splits, which is 1.
 #[kernel]
 pub fn ray_noise<L: Lanes>(seed: Uint<L>, is_probe: Mask<L>, ray: &Ray<L>) -> Uint<L> {
     // The slot depends on how samples were batched, so the ray's own bits stand for the path.
     let mut noise = seed;
     let mut stir = |word: Uint<L>| noise = hash(noise ^ word);
     (ray.origin, ray.direction).to_words(&mut stir);
-    (!is_probe).keep(noise.max(1))
+    (!is_probe).keep(ray.reach.eq(SPLITTING).select(Uint::of(1), noise.max(2)))
 }
 
 /// Whether a ray stops at `hit`. Traversal asks only about triangles that may not be opaque.
@@ -33,7 +34,7 @@ pub fn stops_ray<L: Lanes>(
     noise: Uint<L>,
 ) -> Mask<L> {
     let triangle = Triangle::load(store.memory, active, hit.instance, hit.triangle);
-    let u = unit_float(hash(hash(noise + hit.instance) + hit.triangle));
+    let u = noise.ne(1).keep(unit_float(hash(hash(noise + hit.instance) + hit.triangle)));
     noise.eq(0).select(Float::of(0.5), u).lt(presence(store, active, &triangle, hit.barycentric))
 }
 
@@ -56,7 +57,7 @@ pub fn emission_factor<L: Lanes>(store: Store<'_, L>, active: Mask<L>, point: Hi
 
 /// The share of rays that the surface stops.
 #[kernel(call)]
-fn presence<L: Lanes>(
+pub fn presence<L: Lanes>(
     store: Store<'_, L>,
     active: Mask<L>,
     triangle: &Triangle<L>,

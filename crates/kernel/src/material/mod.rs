@@ -43,6 +43,8 @@ pub mod flags {
     pub const LAMP: u32 = 2048;
     /// It shows the background, darkened by shadows.
     pub const CATCHER: u32 = 1 << 16;
+    /// It parts colours.
+    pub const DISPERSIVE: u32 = 1 << 17;
     /// It is a sheet that light can cross.
     pub const TRANSLUCENT: u32 = 1 << 15;
     /// The place of the two bits of its priority.
@@ -110,6 +112,8 @@ pub struct Material<L: Lanes> {
     pub cutoff: Float<L>,
     /// The number of the maps of [`Layered`].
     pub layer_maps: Uint<L>,
+    /// In scene units.
+    pub bevel_radius: Float<L>,
 }
 
 #[kernel]

@@ -5,7 +5,9 @@
 //! [film](crate::film) takes the finished samples.
 
 mod arrive;
+mod bevel;
 mod catcher;
+mod detour;
 mod parts;
 mod shade;
 mod vertex;
@@ -13,19 +15,22 @@ mod vertex;
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 pub use self::arrive::escape;
+pub use self::detour::{Stash, shade_with_detours};
 pub use self::parts::LightPart;
 pub use self::shade::{Shaded, shade};
 use crate::context::{Features, Store, Uniforms};
 use crate::film::Gain;
-use crate::geometry::{FAR, Ray};
+use crate::geometry::instance::Instance;
+use crate::geometry::mesh::Triangle;
+use crate::geometry::{FAR, Hit, Ray, SPLITTING};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
 use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
 use crate::sampling::sobol::{Dimension, Sampler};
 use crate::sampling::{filter, warp};
 
-/// The most steps of a path that do not count as bounces: inside a solid, or through a surface that is
-/// not there.
+/// The most steps of a path that do not count as bounces: inside a solid, through a surface that is
+/// not there, or on a detour.
 pub const MAX_FREE_STEPS: u32 = 1024;
 
 /// The bits of a path's state.
@@ -40,6 +45,14 @@ mod state {
     pub const REFLECTED: u32 = 1 << 20;
     /// It carries one wavelength.
     pub const SPECTRAL: u32 = 1 << 21;
+    /// Its ray is a bevel's probe.
+    pub const PROBING: u32 = 1 << 22;
+    /// The rest of a ray that split waits for it to end.
+    pub const HAS_BEHIND: u32 = 1 << 23;
+    /// It is one of several, each with a wavelength.
+    pub const FORKED: u32 = 1 << 24;
+    /// The place of its number among those.
+    pub const FORK_SHIFT: u32 = 25;
 }
 
 /// A path on its way to the next surface.
@@ -100,6 +113,28 @@ impl<L: Lanes> Uniforms<L> {
         self.batch.first_pixel + (slot >> self.batch.samples_log2)
     }
 
+    /// A sample's moment, from 0 to 1 while the shutter is open, in a scene whose objects move.
+    pub fn time(&self, features: Features, slot: Uint<L>) -> Option<Float<L>> {
+        features.motion.then(|| self.moment(self.sampler(features, slot, Uint::of(0))))
+    }
+
+    fn moment(&self, first: Sampler<L>) -> Float<L> {
+        (!self.view.is_probe).keep(first.number(Dimension::Time))
+    }
+
+    /// The triangle of `hit`, where the sample in `slot` sees it.
+    fn triangle(
+        &self,
+        store: Store<'_, L>,
+        active: Mask<L>,
+        hit: Hit<L>,
+        slot: Uint<L>,
+    ) -> Triangle<L> {
+        let instance =
+            Instance::load(store.memory, active, hit.instance, self.time(store.features, slot));
+        Triangle::of(store.memory, active, instance, hit.triangle)
+    }
+
     fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
         let within = slot & ((1 << self.batch.samples_log2) - 1);
         let sample = self.view.sample_offset + self.batch.held + within;
@@ -119,11 +154,15 @@ pub fn generate<L: Lanes>(
     let sampler = uniforms.sampler(store.features, slot, Uint::of(0));
     let u = sampler.point(Dimension::Pixel);
     let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
-    let (origin, direction) = uniforms.view.camera.ray(
-        uniforms.pixel(slot),
-        (!uniforms.view.is_probe).keep(offset),
-        || (!uniforms.view.is_probe).keep(warp::disk(sampler.point(Dimension::Lens))),
-    );
-    let ray = Ray { origin, reach: Float::of(FAR), direction, slot };
+    let (view, pixel) = (&uniforms.view, uniforms.pixel(slot));
+    let offset = (!view.is_probe).keep(offset);
+    let lens = || (!view.is_probe).keep(warp::disk(sampler.point(Dimension::Lens)));
+    let opening = view.camera.ray(pixel, offset, lens);
+    let (origin, direction) = active.when(view.is_moving, opening, |_| {
+        let (closing, time) = (view.closing.ray(pixel, offset, lens), uniforms.moment(sampler));
+        (opening.0.lerp(closing.0, time), opening.1.lerp(closing.1, time).normalize_or(opening.1))
+    });
+    let reach = view.splits_blends.select(Float::of(SPLITTING), Float::of(FAR));
+    let ray = Ray { origin, reach, direction, slot };
     Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
 }

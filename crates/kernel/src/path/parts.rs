@@ -79,7 +79,10 @@ impl<L: Lanes> Vertex<'_, '_, L> {
             (to - from, next.state | kept | SORTED)
         });
         shadow.gain.light = shadow.gain.light * share;
-        next.throughput = next.state.has(7 * KEEPS_RED).keep(next.throughput);
+        // The random numbers of a fork depend on when the path before it ended.
+        if !self.store.features.forks {
+            next.throughput = next.state.has(7 * KEEPS_RED).keep(next.throughput);
+        }
         (shadow, next)
     }
 

@@ -2,19 +2,18 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::state::{FREE_STEPS, REFLECTED, SPECTRAL};
+use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, REFLECTED, SPECTRAL};
 use super::vertex::{Footing, Vertex};
 use super::{LightPart, MAX_FREE_STEPS, Path, Shadow, arrive, catcher, pack_normal, receiver};
 use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
-use crate::geometry::mesh::Triangle;
 use crate::geometry::surface::{Surface, keep_reflection_above};
 use crate::geometry::{FAR, Hit, Ray};
 use crate::light::emitter::solid_angle_pdf;
 use crate::light::tree::{self, Receiver};
-use crate::material::{Material, Point, Textured, flags};
-use crate::math::{Mat3, Rgb, TINY};
+use crate::material::{Material, Point, Textured, coverage, flags};
+use crate::math::{Mat3, Rgb, TINY, Vec3};
 use crate::medium::{Nest, Stretch};
 use crate::sampling::sobol::{Dimension, Sampler};
 use crate::sampling::spectrum;
@@ -34,6 +33,8 @@ pub struct Shaded<L: Lanes> {
     pub next: Path<L>,
     /// The solids that it is in. They need keeping only in scenes with transmission.
     pub nest: Nest<L>,
+    /// Where the rest of a ray that split starts, and its throughput.
+    pub(super) behind: (Vec3<L>, Rgb<L>),
 }
 
 #[kernel]
@@ -50,7 +51,7 @@ impl<L: Lanes> Shaded<L> {
 }
 
 /// Shades `hit`, which `path` reached in `depth` steps. Only with `takes_misses` may it be a miss, and
-/// scenes with scattering media need that.
+/// scenes with scattering media need that. A bevel's `tilt` is added to the shading normal.
 #[kernel(call)]
 pub fn shade<L: Lanes>(
     store: Store<'_, L>,
@@ -58,13 +59,17 @@ pub fn shade<L: Lanes>(
     active: Mask<L>,
     depth: Uint<L>,
     (path, nest): (&Path<L>, Nest<L>),
-    hit: Hit<L>,
+    (hit, tilt): (Hit<L>, Option<Vec3<L>>),
     takes_misses: bool,
 ) -> Shaded<L> {
     let (memory, features, ray) = (store.memory, store.features, &path.ray);
     let is_hit = if takes_misses { hit.instance.ne(0) } else { Mask::all() };
-    let triangle = Triangle::load(memory, active & is_hit, hit.instance, hit.triangle);
-    let surface = Surface::new(memory, active & is_hit, &triangle, hit.barycentric);
+    let triangle = uniforms.triangle(store, active & is_hit, hit, ray.slot);
+    let mut surface = Surface::new(memory, active & is_hit, &triangle, hit.barycentric);
+    if let Some(tilt) = tilt {
+        surface.shading_normal =
+            (surface.shading_normal + tilt).normalize_or(surface.shading_normal);
+    }
     let material: Material<L> = memory.load(active & is_hit, triangle.material);
     let distance = is_hit.select((surface.position - ray.origin).length(), Float::of(FAR));
     let front = ray.direction.dot(surface.normal).lt(0.0);
@@ -77,9 +82,23 @@ pub fn shade<L: Lanes>(
     let stretch = Stretch::new(store, &uniforms.world, active, inside, ray, distance);
     let flight = stretch.fly(store, active, path.throughput, || sampler.point(Dimension::Flight));
     let travelled = (path.travelled + flight.scatters.select(flight.distance, distance)).max(TINY);
-    let arrived = Path { throughput: path.throughput * flight.weight, travelled, ..*path };
+    let mut arrived = Path { throughput: path.throughput * flight.weight, travelled, ..*path };
     let (mut lands, passes) =
         (is_hit & !flight.scatters & !boundary.is_void, boundary.is_void & !flight.scatters);
+    let past = || {
+        surface
+            .normal
+            .mul_add(front.select(-surface.clearance, surface.clearance), surface.position)
+    };
+    let mut behind = Value::zero();
+    if features.forks && features.cutouts {
+        let splits = lands & ray.reach.gt(FAR) & material.flags.has(flags::BLEND);
+        let presence = active.when(splits, Float::of(1.0), |active| {
+            coverage::presence(store, active, &triangle, hit.barycentric)
+        });
+        behind = (past(), arrived.throughput * (1.0 - presence));
+        arrived.throughput = arrived.throughput * presence;
+    }
     let mut is_caught = Mask::of(false);
     if features.catchers {
         is_caught = lands & material.flags.has(flags::CATCHER) & !path.state.has(REFLECTED);
@@ -174,13 +193,10 @@ pub fn shade<L: Lanes>(
     });
     if features.transmission {
         (next, beyond) = active.when(passes & has_steps, (next, beyond), |_| {
-            let origin = surface
-                .normal
-                .mul_add(front.select(-surface.clearance, surface.clearance), surface.position);
             // Light samples do not get through it, so this ray has no rival.
             (
                 Path {
-                    ray: Ray { origin, ..*ray },
+                    ray: Ray { origin: past(), ..*ray },
                     pdf: Float::of(0.0),
                     state: path.state + 1,
                     ..arrived
@@ -203,7 +219,7 @@ pub fn shade<L: Lanes>(
             )
         });
     }
-    Shaded { gain, shadow, next, nest: beyond }
+    Shaded { gain, shadow, next, nest: beyond, behind }
 }
 
 /// The density with which a light sample from the path's last vertex would have given this point.
@@ -248,7 +264,7 @@ fn on_surface<L: Lanes>(
     let smooth = active.when(is_glossy, smooth, |_| keep_reflection_above(wo, smooth, facing));
     let is_opaque = !material.flags.has(flags::SOLID | flags::TRANSLUCENT);
     let horizon = is_opaque.select(smooth, facing);
-    let mapped = |active: Mask<L>, normal: crate::math::Vec3<L>| {
+    let mapped = |active: Mask<L>, normal: Vec3<L>| {
         active.when((normal - surface.shading_normal).abs().max_element().gt(0.0), smooth, |_| {
             is_glossy.select(keep_reflection_above(wo, normal * side, horizon), normal * side)
         })
@@ -271,6 +287,9 @@ fn on_surface<L: Lanes>(
                         let u = uniforms
                             .sampler(store.features, path.ray.slot, Uint::of(0))
                             .number(Dimension::Wavelength);
+                        let forked = (u + (state >> FORK_SHIFT).to_float())
+                            / uniforms.view.wavelengths.to_float();
+                        let u = state.has(FORKED).select(forked, u);
                         let weight = state.has(SPECTRAL).select(Rgb::one(), spectrum::color(u));
                         (
                             spectrum::disperse(plain.0, layered.layers.dispersion, u),

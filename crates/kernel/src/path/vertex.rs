@@ -19,6 +19,9 @@ const ROULETTE_BELOW: f32 = 0.25;
 /// A ray is lifted in full along the triangle, and not at all once it rises by one over this.
 const LIFT_FADE: f32 = 10.0;
 
+/// A shadow ray, and the light that it would bring.
+type Candidate<L> = (Ray<L>, Rgb<L>);
+
 /// Where a vertex is. In a medium all its normals point back along the ray.
 #[derive(Clone, Copy, Value)]
 pub struct Footing<L: Lanes> {
@@ -67,7 +70,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
     #[kernel(call)]
     pub fn connect(&self, active: Mask<L>) -> Shadow<L> {
         let count = self.uniforms.view.light_candidates;
-        let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, (Ray<L>, Rgb<L>))| {
+        let weigh = |active, (number, total, kept): (Uint<L>, Float<L>, Candidate<L>)| {
             let sampler = self.sampler.variant(number);
             let candidate = self.sample_light(active, sampler);
             let weight = candidate.1.mean();
@@ -82,7 +85,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         }
     }
 
-    fn sample_light(&self, active: Mask<L>, sampler: Sampler<L>) -> (Ray<L>, Rgb<L>) {
+    fn sample_light(&self, active: Mask<L>, sampler: Sampler<L>) -> Candidate<L> {
         let Self { store, uniforms, ref footing, .. } = *self;
         // Aiming from the ray's own origin makes it end on the light.
         let from = receiver(

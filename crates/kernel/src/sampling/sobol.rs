@@ -66,6 +66,10 @@ pub enum Dimension {
     Albedo,
     /// The part of the light that a path counts towards.
     Part,
+    /// The moment while the shutter is open.
+    Time,
+    /// The directions of a bevel's probes.
+    Bevel,
 }
 
 /// The random numbers of one vertex of one sample of one pixel.

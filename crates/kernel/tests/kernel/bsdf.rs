@@ -174,10 +174,10 @@ fn phase_functions_follow_their_density_and_have_their_mean_cosine() {
 fn no_white_material_gains_or_loses_energy() {
     let tables = albedo::pack();
     for stack in BASES.into_iter().chain(White::layered()) {
-        let (samples, roughnesses) = if stack.layers.is_none() {
-            (1 << 15, &[0.0, 0.05, 0.2, 0.5, 0.8, 1.0][..])
+        let roughnesses = if stack.layers.is_none() {
+            &[0.0, 0.05, 0.2, 0.5, 0.8, 1.0][..]
         } else {
-            (1 << 15, &[0.0, 0.4, 1.0][..])
+            &[0.0, 0.4, 1.0]
         };
         for view in roughnesses
             .iter()
@@ -199,7 +199,11 @@ fn no_white_material_gains_or_loses_energy() {
                 );
                 f64::from((sample.weight.x * sample.eta.squared()).get() * weight)
             };
-            let mean = (0..samples).map(energy).sum::<f64>() / f64::from(samples);
+            let mean_of = |samples: u32| (0..samples).map(energy).sum::<f64>() / f64::from(samples);
+            // What noise leaves in doubt gets more samples.
+            let mean = Some(mean_of(1 << 13))
+                .filter(|mean| (mean - 1.0).abs() < 0.003)
+                .unwrap_or_else(|| mean_of(1 << 18));
             assert!((mean - 1.0).abs() < 0.005, "{mean}: {stack:?} at {view:?}");
         }
     }

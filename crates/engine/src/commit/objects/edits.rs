@@ -25,6 +25,10 @@ impl Objects {
         }
         for (handle, batch) in site.scene.edited_since::<Batch>(site.since) {
             for node in Vec::from_iter(self.by_batch.of(handle.index())) {
+                // It gets other records if its instances start or stop moving.
+                let owner = self.handle(node);
+                let object = site.scene.get(owner).ok().and_then(|own| own.object.as_ref());
+                changed |= self.follow_node(site, owner, object, false);
                 changed |= batch.is_some_and(|batch| self.follow_batch(site, node, batch));
             }
         }
@@ -54,7 +58,9 @@ impl Objects {
     ) -> bool {
         let node = handle.index();
         let kept = self.placements.get(node).zip(object).filter(|(old, object)| {
-            old.handle == handle && old.batch.map(|(batch, _)| batch) == object.batch
+            old.handle == handle
+                && old.batch.map(|(batch, _)| batch) == object.batch
+                && old.moves == site.moves(node, object)
         });
         let Some((old, object)) = kept else {
             let removed = self.remove(site, node);
@@ -129,17 +135,21 @@ impl Objects {
         let node = handle.index();
         let batch = object.batch.and_then(|batch| Some((batch, site.scene.get(batch).ok()?)));
         batch.into_iter().for_each(|(batch, _)| self.by_batch.add(batch.index(), node));
+        let moves = site.moves(node, object);
+        self.moving += usize::from(moves);
         *self.placements.slot(node) = Some(Placement {
+            moves,
             handle,
             look: self.looks.acquire(&mut site.shop.heap, object, node),
             batch: batch.map(|(handle, batch)| (handle, batch.mark())),
-            records: Slab::new(RECORD_QUADS),
+            records: Slab::new(RECORD_QUADS << u32::from(moves)),
             count: 0,
             member: None,
             is_lit: false,
         });
         self.placed += 1;
-        self.loosened += if batch.is_none() { site.meshes.get(object.mesh).triangles } else { 0 };
+        self.loosened +=
+            if batch.is_none() && !moves { site.meshes.get(object.mesh).triangles } else { 0 };
         self.resize(site, node, batch.map_or(1, |(_, batch)| batch.count()));
     }
 
@@ -168,6 +178,7 @@ impl Objects {
             .for_each(|(batch, _)| self.by_batch.remove(batch.index(), node));
         self.looks.release(&mut site.shop.heap, placement.look, node);
         self.placed -= 1;
+        self.moving -= usize::from(placement.moves);
         self.is_reshaped = true;
     }
 

@@ -114,7 +114,7 @@ impl Objects {
         let mut uses = BTreeMap::<_, Vec<usize>>::new();
         for (node, placement) in self.placements.iter() {
             let mesh = self.looks.get(placement.look).mesh;
-            if placement.batch.is_none() && is_still(node, mesh) {
+            if placement.batch.is_none() && !placement.moves && is_still(node, mesh) {
                 uses.entry(mesh).or_default().push(node);
             }
         }

@@ -17,7 +17,7 @@ use std::ops::Range;
 use glam::DVec3;
 use raywright_kernel::geometry::instance::InstanceRecord;
 use raywright_lanes::{Scalar, Value};
-use raywright_scene::{Batch, Handle, Mark, Material, Node, Revision, Scene};
+use raywright_scene::{Batch, Handle, Mark, Material, Node, Object, Revision, Scene};
 
 pub use self::edits::Edits;
 use self::flat::Flat;
@@ -39,6 +39,8 @@ pub struct Objects {
     /// By node.
     placements: Slots<Placement>,
     placed: usize,
+    /// How many of them move while the shutter is open.
+    moving: usize,
     looks: Looks,
     by_batch: Users,
     /// For each block of records, its node and its first instance.
@@ -69,8 +71,17 @@ struct Placement {
     count: usize,
     /// Its number in the flat tree.
     member: Option<usize>,
+    /// Whether each instance has a second record, for the moment when the shutter closes.
+    moves: bool,
     /// Whether some instance may have lights.
     is_lit: bool,
+}
+
+impl Placement {
+    /// The quads of each instance.
+    fn stride(&self) -> u32 {
+        RECORD_QUADS << u32::from(self.moves)
+    }
 }
 
 /// Work on the instances of one placement. Ranges may run past its count.
@@ -102,6 +113,12 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
+    fn moves(&self, node: usize, object: &Object) -> bool {
+        let batch = object.batch.and_then(|batch| self.scene.get(batch).ok());
+        self.hierarchy.world(node).closing.is_some()
+            || batch.is_some_and(|own| own.closing().is_some())
+    }
+
     fn eye(&self) -> Option<DVec3> {
         self.hierarchy.cameras.values().next().map(|(_, pose)| pose.translation)
     }
@@ -112,6 +129,7 @@ impl Objects {
         Self {
             placements: Slots::default(),
             placed: 0,
+            moving: 0,
             looks: Looks::default(),
             by_batch: Users::default(),
             owners: BTreeMap::new(),
@@ -137,6 +155,10 @@ impl Objects {
         }
         self.lay_out(site);
         true
+    }
+
+    pub fn has_motion(&self) -> bool {
+        self.moving > 0
     }
 
     pub fn space(&self) -> Space {
@@ -174,7 +196,7 @@ impl Objects {
     pub fn identify(&self, address: u32) -> Option<Identity<'_>> {
         let (start, &(node, first)) = self.owners.range(..=address).next_back()?;
         let placement = self.placements.get(node as usize)?;
-        let index = (first + (address - start) / RECORD_QUADS) as usize;
+        let index = (first + (address - start) / placement.stride()) as usize;
         Some((placement.handle, index, &self.looks.get(placement.look).materials))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{Affine3, Affine3A, DAffine3, Vec3};
-use raywright_kernel::geometry::instance::{InstanceRecord, PackedRgb, Paint};
+use raywright_kernel::geometry::instance::{InstanceRecord, MOVES, PackedRgb, Paint};
 use raywright_kernel::math;
 use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, Value, words};
 use raywright_scene::Scene;
@@ -18,10 +18,13 @@ use crate::heap::merged;
 pub(super) type Inputs<'a> = (&'a Scene, &'a Hierarchy, &'a Meshes);
 
 /// What the instances of one placement are made from.
+#[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     space: Space,
     world_from_node: DAffine3,
     transforms: Option<&'a [Affine3]>,
+    /// Those two as the shutter closes, if it moves.
+    closing: Option<(DAffine3, Option<&'a [Affine3]>)>,
     colors: Option<&'a [Vec3]>,
     look: u32,
     hull: Option<&'a Hull>,
@@ -38,8 +41,15 @@ impl Source<'_> {
 
     /// Into render space. None if the instance is left out.
     #[inline(always)]
-    fn transform(&self, index: usize) -> Option<DAffine3> {
-        self.space.transform(self.world_from_instance(index))
+    fn transform(&self, index: usize) -> Option<Affine3A> {
+        Some(self.space.transform(self.world_from_instance(index))?.as_affine3a())
+    }
+
+    /// The same as the shutter closes, if it moves. An instance that would be left out then stays put.
+    #[inline(always)]
+    fn closing(&self, index: usize, opening: Option<Affine3A>) -> Option<Affine3A> {
+        let ((world_from_node, transforms), opening) = self.closing.zip(opening)?;
+        Some(Self { world_from_node, transforms, ..*self }.transform(index).unwrap_or(opening))
     }
 
     fn paint(&self, index: usize, lights: u32) -> Paint<Scalar> {
@@ -49,8 +59,11 @@ impl Source<'_> {
     }
 
     #[inline(always)]
-    fn bounds(&self, transform: Option<Affine3A>) -> Aabb {
-        let bounds = self.hull.zip(transform).map(|(hull, transform)| hull.under(transform));
+    fn bounds(&self, transform: Option<Affine3A>, closing: Option<Affine3A>) -> Aabb {
+        let bounds = self.hull.zip(transform).map(|(hull, transform)| {
+            let own = hull.under(transform);
+            closing.map_or(own, |closing| own.union(&hull.under(closing)))
+        });
         bounds
             .filter(|bounds| (bounds.min.abs() + bounds.max.abs()).element_sum() < HORIZON as f32)
             .unwrap_or(Aabb::INVALID)
@@ -58,13 +71,19 @@ impl Source<'_> {
 
     /// Fills a record, which is all zeros but for its paint if the instance is left out.
     fn place(&self, index: usize, out: &mut [Quad]) -> Aabb {
-        let transform = self.transform(index).map(|transform| transform.as_affine3a());
-        let Affine3A { matrix3, translation } = transform.unwrap_or(Affine3A::ZERO);
-        let (linear, translation) =
-            (math::Mat3::of(matrix3.into()), math::Vec3::of(translation.into()));
-        let record = InstanceRecord { linear, translation, paint: self.paint(index, 0) };
-        out.as_flattened_mut().copy_from_slice(&words::<_, { 4 * RECORD_QUADS as usize }>(record));
-        self.bounds(transform)
+        let (opening, paint) = (self.transform(index), self.paint(index, 0));
+        let closing = self.closing(index, opening);
+        for (out, transform) in
+            out.as_chunks_mut::<{ RECORD_QUADS as usize }>().0.iter_mut().zip([opening, closing])
+        {
+            let Affine3A { matrix3, translation } = transform.unwrap_or(Affine3A::ZERO);
+            let (linear, translation) =
+                (math::Mat3::of(matrix3.into()), math::Vec3::of(translation.into()));
+            let record = InstanceRecord { linear, translation, paint };
+            out.as_flattened_mut()
+                .copy_from_slice(&words::<_, { 4 * RECORD_QUADS as usize }>(record));
+        }
+        self.bounds(opening, closing)
     }
 }
 
@@ -98,12 +117,18 @@ impl Objects {
         let batch = placement.batch.and_then(|(batch, _)| scene.get(batch).ok());
         let look = self.looks.get(placement.look);
         let mesh = meshes.get(look.mesh);
+        let (pose, transforms) = (hierarchy.world(node), batch.map(|batch| batch.transforms()));
+        let closing = (
+            pose.closing.unwrap_or(pose.opening),
+            batch.and_then(|own| own.closing()).or(transforms),
+        );
         Source {
             space: self.space,
-            world_from_node: hierarchy.world(node),
-            transforms: batch.map(|batch| batch.transforms()),
+            world_from_node: pose.opening,
+            transforms,
+            closing: placement.moves.then_some(closing),
             colors: batch.and_then(|batch| batch.colors()),
-            look: look.block.address(),
+            look: look.block.address() | if placement.moves { MOVES } else { 0 },
             hull: mesh.traced.as_ref().and_then(|traced| traced.hull.as_ref()),
         }
     }
@@ -202,7 +227,10 @@ impl Objects {
             });
             let boxes = shop.rewrite(
                 &items,
-                |item| item.address..end(item),
+                |item| {
+                    item.address
+                        ..item.address + (RECORD_QUADS << u32::from(source(item).closing.is_some()))
+                },
                 |item, out| source(item).place(item.index as usize, out),
             );
             (items, boxes)
@@ -212,11 +240,9 @@ impl Objects {
         let bounded =
             self.items(jobs, |job| job.bound.then(|| 0..self.count(job.node)).into_iter());
         let boxes = shop.map(&bounded, 4 * bounded.len(), |item| {
-            source(item).bounds(
-                source(item)
-                    .transform(item.index as usize)
-                    .map(|transform| transform.as_affine3a()),
-            )
+            let (source, index) = (source(item), item.index as usize);
+            let opening = source.transform(index);
+            source.bounds(opening, source.closing(index, opening))
         });
         [placed, (bounded, boxes)]
     }
@@ -224,7 +250,9 @@ impl Objects {
     fn relight(&mut self, site: &mut Site<'_>, job: &Job) {
         let placement = &mut self.placements[job.node];
         let look = self.looks.get(placement.look);
-        let emits = look.materials.iter().any(|&material| site.materials.emits(material));
+        // The light tree knows no time, so what moves is only found by chance.
+        let emits = !placement.moves
+            && look.materials.iter().any(|&material| site.materials.emits(material));
         if !(emits || placement.is_lit) {
             return;
         }

@@ -12,11 +12,11 @@ mod state;
 mod steps;
 
 use bytemuck::Zeroable;
-use raywright_kernel::context::Features;
+use raywright_kernel::context::{Features, Uniforms};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec2;
-use raywright_lanes::{Float, Host, Mask, Quad, Uint, kernel};
+use raywright_lanes::{Float, Host, Mask, Quad, Scalar, Uint, broadcast, kernel};
 
 use self::state::{Aims, Column, FREE, Found, Frontier, List, Row, Shelved, rows};
 use super::queue::Queue;
@@ -30,8 +30,7 @@ pub struct Target<'a> {
     pub heap: &'a [Quad],
     pub roots: Roots,
     pub features: Features,
-    pub seed: u32,
-    pub is_probe: bool,
+    pub uniforms: &'a Uniforms<Scalar>,
 }
 
 /// The state of the rays in flight.
@@ -42,7 +41,7 @@ pub struct Flight {
     /// The bits of each ray's reach, or 0 once a shadow ray is blocked.
     reaches: Column,
     noises: Column,
-    /// Each ray's origin and direction in render space, for entering instances.
+    /// Each ray's origin and direction in render space, and its time, for entering instances.
     outer: [Quad; 2 * FLIGHT],
     found: Found,
     /// For each visit to a leaf in this round: its triangles' keys and barycentric coordinates.
@@ -129,7 +128,12 @@ impl Flight {
         }
         self.aims.set_outer(start, ray);
         if top != 0 {
-            let words = rows::<L, _, 8>((ray.origin, ray.direction));
+            let mut time = Float::of(0.0);
+            if target.features.motion {
+                let uniforms: Uniforms<L> = broadcast(*target.uniforms);
+                time = uniforms.time(target.features, ray.slot).unwrap_or(time);
+            }
+            let words = rows::<L, _, 8>((ray.origin, ray.direction, time));
             for lane in 0..L::WIDTH {
                 let quad = |first: usize| std::array::from_fn(|word| words[first + word].0[lane]);
                 self.outer[2 * (start + lane)..][..2].copy_from_slice(&[quad(0), quad(4)]);
@@ -138,7 +142,11 @@ impl Flight {
         if target.features.cutouts {
             self.noises.write(
                 start,
-                coverage::ray_noise(Uint::of(target.seed), Mask::of(target.is_probe), ray),
+                coverage::ray_noise(
+                    Uint::of(target.uniforms.view.seed.get()),
+                    Mask::of(target.uniforms.view.is_probe.get()),
+                    ray,
+                ),
             );
         }
         // A shadow ray with no length is not traced, and not blocked either.

@@ -149,8 +149,13 @@ impl Flight {
             let ((active, rays, links), count) =
                 (list.read::<L>(start), (list.len() - start).min(L::WIDTH));
             let address = links & !kind::MASK;
-            let instance = Instance::<L>::load(Memory(target.heap), active, address);
-            let (origin, direction) = Memory(&self.outer[..]).load(active, rays << 1);
+            let (origin, direction, time) = Memory(&self.outer[..]).load(active, rays << 1);
+            let instance = Instance::<L>::load(
+                Memory(target.heap),
+                active,
+                address,
+                target.features.motion.then_some(time),
+            );
             self.aims.set_inner(
                 rays + INSIDE as u32,
                 count,
