@@ -52,6 +52,14 @@ impl Features {
         independent: false,
     };
 
+    /// Just those that most scenes keep to.
+    #[inline(always)]
+    #[must_use]
+    pub fn common(self) -> Self {
+        let Self { textures, cutouts, transmission, independent, .. } = self;
+        Self { textures, cutouts, transmission, independent, ..Self::default() }
+    }
+
     /// Whether samples need a [`Stash`](crate::path::Stash).
     pub fn has_detours(self) -> bool {
         self.bevels || self.forks

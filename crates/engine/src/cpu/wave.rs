@@ -221,23 +221,32 @@ impl Workspace {
         for start in (0..self.landed.len()).step_by(L::WIDTH) {
             let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
             let (nest, depth) = (self.nest(store.features, LANDED, start), Uint::of(depth));
-            let shaded = if store.features.has_detours() {
-                let place = path.ray.slot * Stash::<L>::QUADS;
-                let waiting = (hit, Memory(&self.stashes[..]).load(active, place));
-                let (shaded, stash) =
-                    path::shade_with_detours(store, uniforms, active, depth, (path, nest), waiting);
-                lanewise::scatter(active, stash, &mut self.stashes, place);
-                shaded
+            let shaded = if store.features == store.features.common() {
+                // A copy in which the rest is known to be off has far fewer values to keep.
+                L::call(|| {
+                    let store = Store { features: store.features.common(), ..store };
+                    path::shade(store, uniforms, active, depth, (&path, nest), (hit, None), false)
+                })
             } else {
-                path::shade(
+                let (place, waits) =
+                    (path.ray.slot * Stash::<L>::QUADS, store.features.has_detours());
+                let stash = if waits {
+                    Memory(&self.stashes[..]).load(active, place)
+                } else {
+                    Stash::zero()
+                };
+                let (shaded, stash) = path::shade_with_detours(
                     store,
                     uniforms,
                     active,
                     depth,
-                    (&path, nest),
-                    (hit, None),
-                    store.features.media,
-                )
+                    (path, nest),
+                    (hit, stash),
+                );
+                if waits {
+                    lanewise::scatter(active, stash, &mut self.stashes, place);
+                }
+                shaded
             };
             self.samples.add(active & shaded.gain.counts(), path.ray.slot, shaded.gain);
             self.shadows.push(active & shaded.casts_shadow(), shaded.shadow);

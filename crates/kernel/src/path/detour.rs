@@ -25,7 +25,7 @@ pub struct Stash<L: Lanes> {
     again: (Path<L>, Nest<L>),
 }
 
-/// As [`shade`], misses included, where the features [have detours](crate::context::Features::has_detours).
+/// As [`shade`], misses included. The stash is only used where the features [have detours](crate::context::Features::has_detours).
 #[kernel(call)]
 pub fn shade_with_detours<L: Lanes>(
     store: Store<'_, L>,

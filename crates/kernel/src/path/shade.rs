@@ -52,7 +52,7 @@ impl<L: Lanes> Shaded<L> {
 
 /// Shades `hit`, which `path` reached in `depth` steps. Only with `takes_misses` may it be a miss, and
 /// scenes with scattering media need that. A bevel's `tilt` is added to the shading normal.
-#[kernel(call)]
+#[kernel]
 pub fn shade<L: Lanes>(
     store: Store<'_, L>,
     uniforms: &Uniforms<L>,
@@ -261,15 +261,22 @@ fn on_surface<L: Lanes>(
         textured.parameters.has_facets() | material.flags.has(flags::LAYERED),
     );
     let smooth = surface.shading_normal * side;
-    let smooth = active.when(is_glossy, smooth, |_| keep_reflection_above(wo, smooth, facing));
+    let differs = |a: Vec3<L>, b: Vec3<L>| (a - b).abs().max_element().gt(0.0);
+    let smooth = active.when(is_glossy & differs(smooth, facing), smooth, |_| {
+        keep_reflection_above(wo, smooth, facing)
+    });
     let is_opaque = !material.flags.has(flags::SOLID | flags::TRANSLUCENT);
     let horizon = is_opaque.select(smooth, facing);
     let mapped = |active: Mask<L>, normal: Vec3<L>| {
-        active.when((normal - surface.shading_normal).abs().max_element().gt(0.0), smooth, |_| {
+        active.when(differs(normal, surface.shading_normal), smooth, |_| {
             is_glossy.select(keep_reflection_above(wo, normal * side, horizon), normal * side)
         })
     };
-    let frame = Mat3::around(mapped(active, textured.normal));
+    let frame = Mat3::around(if store.features.textures {
+        mapped(active, textured.normal)
+    } else {
+        smooth
+    });
     let mut layer = Layer {
         parameters: textured.parameters,
         finish: Finish::zero(),

@@ -126,8 +126,10 @@ impl<L: Lanes> Vertex<'_, '_, L> {
             let wi = self.footing.frame.apply_transposed(direction);
             (wi, !(wi.z.lt(0.0) ^ crosses))
         };
-        let ((own, own_counts), (image, image_counts)) =
-            (local(light.direction), local(self.mirrored(light.direction)));
+        let is_tilted = (self.footing.frame.z - self.footing.horizon).abs().max_element().gt(0.0);
+        let (own, own_counts) = local(light.direction);
+        let (image, image_counts) =
+            active.when(is_tilted, Value::zero(), |_| local(self.mirrored(light.direction)));
         let add = |active: Mask<L>, (wi, has_more, sum): (Vec3<L>, Mask<L>, Rgb<L>)| {
             let found = self.bsdf.evaluate(self.store.features, active, wi);
             (
@@ -152,8 +154,10 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let sample = self.bsdf.sample(features, active, sampler.point(Dimension::Bsdf), side_u);
         let (direction, crosses) =
             (footing.frame.apply(sample.wi).normalize(), sample.wi.z.lt(0.0));
-        let direction = (direction.dot(footing.horizon).lt(0.0) ^ crosses)
-            .select(self.mirrored(direction), direction);
+        let direction =
+            active.when(direction.dot(footing.horizon).lt(0.0) ^ crosses, direction, |_| {
+                self.mirrored(direction)
+            });
         let (throughput, eta) = (path.throughput * sample.weight, path.eta * sample.eta);
         // Refraction's change of radiance is undone on the way out, so it does not count here.
         let survival = (throughput.max_element() * eta.squared() * (1.0 / ROULETTE_BELOW)).min(1.0);
