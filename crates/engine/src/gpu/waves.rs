@@ -90,8 +90,7 @@ impl Waves {
             let wave = self.start(job, part, Exposure { offsets, ..film });
             let (mut stages, mut paths, bounces) =
                 (vec![(Stage::Generate, 0)], wave.paths, job.pass.view.bounces.get());
-            let takes_free_steps =
-                job.pass.features.transmission || job.pass.features.has_detours();
+            let takes_free_steps = job.pass.features.media || job.pass.features.has_detours();
             let last = bounces + if takes_free_steps { MAX_FREE_STEPS } else { 0 };
             for depth in 0..=last {
                 stages.extend([(Stage::IntersectClosest, depth), (Stage::Shade, depth)]);

@@ -29,8 +29,7 @@ use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
 use crate::sampling::sobol::{Dimension, Sampler};
 use crate::sampling::{filter, warp};
 
-/// The most steps of a path that do not count as bounces: inside a solid, through a surface that is
-/// not there, or on a detour.
+/// The most steps of a path that do not count as bounces: in a solid's medium, or on a detour.
 pub const MAX_FREE_STEPS: u32 = 1024;
 
 /// The bits of a path's state.

@@ -147,8 +147,8 @@ pub fn shade<L: Lanes>(
     let free_steps = path.state & FREE_STEPS;
     let has_steps = free_steps.lt(MAX_FREE_STEPS);
     let wanders = flight.scatters & inside.ne(0);
-    let bounces = (depth - free_steps).lt(uniforms.view.bounces)
-        & (lands | (flight.scatters & (has_steps | !wanders)));
+    let has_bounces = (depth - free_steps).lt(uniforms.view.bounces);
+    let bounces = has_bounces & (lands | (flight.scatters & (has_steps | !wanders)));
     if features.transmission {
         textured.parameters.ior = textured.parameters.ior.max(1e-3) / boundary.outer_ior;
     }
@@ -192,15 +192,10 @@ pub fn shade<L: Lanes>(
         )
     });
     if features.transmission {
-        (next, beyond) = active.when(passes & has_steps, (next, beyond), |_| {
+        (next, beyond) = active.when(passes & has_bounces, (next, beyond), |_| {
             // Light samples do not get through it, so this ray has no rival.
             (
-                Path {
-                    ray: Ray { origin: past(), ..*ray },
-                    pdf: Float::of(0.0),
-                    state: path.state + 1,
-                    ..arrived
-                },
+                Path { ray: Ray { origin: past(), ..*ray }, pdf: Float::of(0.0), ..arrived },
                 boundary.beyond,
             )
         });
