@@ -57,7 +57,7 @@ macro_rules! material {
             /// Whether the surface shows just its emission, from both sides, times vertex and instance
             /// colours. It scatters nothing, and is not sampled as a light.
             pub unlit: bool,
-            /// Whether the camera sees the background in its place, through glass too, darkened by the
+            /// Whether the camera sees the background in its place, through smooth glass too, darkened by the
             /// shadows that fall on it. In reflections, and as a source of bounced light, it is itself.
             pub catches_shadows: bool,
             /// What opacity does.

@@ -59,3 +59,32 @@ fn a_shadow_takes_the_blocked_share_of_the_light_even_behind_glass() {
         assert!((found - 0.25).abs() < 0.01, "{found}");
     }
 }
+
+#[test]
+fn a_coloured_background_shows_through_smooth_glass_and_on_a_catcher_behind_it() {
+    for device in devices() {
+        for mut scene in [stage(0.0), floor(0.0)] {
+            scene.surroundings_mut().background = Background::Color(Vec3::ONE);
+            let pane = Material { thin_walled: true, ..Material::glass(1.5, 0.0) };
+            place(&mut scene, shapes::quad(Vec3::Z, Vec3::X, Vec3::Y), pane);
+            assert_near(
+                mean(&shoot(&device, &scene, sharp(16, 16), 64)),
+                Vec3::splat(0.96),
+                0.005,
+                &device,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_lamp_is_opaque_over_a_transparent_background_or_a_catcher() {
+    for device in devices() {
+        for mut scene in [stage(0.0), floor(0.0)] {
+            scene.surroundings_mut().background = Background::Transparent;
+            let half = Light::new(LightShape::Rectangle { size: glam::Vec2::new(1.0, 4.0) }, 1.0);
+            scene.add_light(half, look_at(DVec3::Z, DVec3::Z * 2.0));
+            assert!((alpha(&shoot(&device, &scene, sharp(8, 8), 4)) - 0.5).abs() < 1e-3);
+        }
+    }
+}

@@ -230,3 +230,40 @@ fn backgrounds_are_transparent_a_picture_or_the_ground() {
         );
     }
 }
+
+#[test]
+fn bad_texels_of_an_environment_count_as_black() {
+    let with = |texel: f32| {
+        let mut scene = stage(0.0);
+        let texels =
+            (0..32).map(|index| Vec3::splat(if index % 5 == 0 { texel } else { index as f32 }));
+        scene.set_environment(raywright::scene::Environment::new(8, 4, texels.collect()).ok());
+        place(&mut scene, raywright::scene::shapes::sphere(2), Material::default());
+        shoot(&cpu(), &scene, sharp(8, 8), 4)
+    };
+    let black = with(0.0);
+    assert!(mean(&black).x > 1.0);
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -3.0] {
+        assert_eq!(with(bad), black, "{bad}");
+    }
+}
+
+#[test]
+fn a_scene_far_from_the_origin_looks_as_it_does_there() {
+    let at = |device: &raywright::Device, offset: DVec3| {
+        let mut scene = raywright::scene::demo::cornell();
+        scene.add_light(Light::point(0.3), DAffine3::from_translation(DVec3::new(0.2, 1.0, 0.5)));
+        let roots =
+            scene.iter::<raywright::scene::Node>().filter(|(_, node)| node.parent.is_none());
+        for root in Vec::from_iter(roots.map(|(handle, _)| handle)) {
+            scene.get_mut(root).unwrap().transform.translation += offset;
+        }
+        blocks(colors(&shoot(device, &scene, sharp(32, 32).with_bounces(3), 16)), 32, 8)
+    };
+    for device in devices() {
+        let (near, far) = (at(&device, DVec3::ZERO), at(&device, DVec3::new(6.4e6, -3e7, 1e8)));
+        near.into_iter()
+            .zip(far)
+            .for_each(|(near, far)| assert_near(far / near, Vec3::ONE, 0.01, &device));
+    }
+}

@@ -149,3 +149,24 @@ fn a_prism_bends_blue_more_than_red() {
         assert!(found.abs_diff_eq(Vec3::new(0.0, 0.132, 0.948) * 0.9, 0.01), "{found}");
     }
 }
+
+#[test]
+fn a_ray_that_slips_into_a_blended_solid_is_not_dimmed_on_its_way_there() {
+    let tinted = Material {
+        transmission_color: Vec3::splat(0.5),
+        transmission_depth: 1.0,
+        opacity: 0.5,
+        ..Material::glass(1.0, 0.0)
+    };
+    let mut scene = stage(1.0);
+    place(
+        &mut scene,
+        shapes::cuboid(Vec3::new(-2.0, -2.0, -1.0), Vec3::new(2.0, 2.0, 0.0)),
+        tinted,
+    );
+    for splits in [false, true] {
+        // A quarter of the rays meet both faces.
+        let found = mean(&shoot(&cpu(), &scene, sharp(32, 32).with_split_blends(splits), 64));
+        assert_near(found, Vec3::splat(0.875), 0.005, &cpu());
+    }
+}

@@ -2,6 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use super::state::SCATTERED;
 use super::{LightPart, Path, receiver};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
@@ -75,7 +76,10 @@ pub(super) fn beyond<L: Lanes>(
     path: &Path<L>,
 ) -> Gain<L> {
     let (lights, background) = (&uniforms.world.lights, &uniforms.world.background);
-    let shown = path.is_first().keep(background.kind);
+    // Glass with no alpha would lose its tint and its refraction.
+    let shows =
+        background.kind.eq(kind::TRANSPARENT).select(path.is_first(), !path.state.has(SCATTERED));
+    let shown = shows.keep(background.kind);
     let light = active.branch(
         shown.le(kind::GROUND),
         |active| {
@@ -132,9 +136,13 @@ pub fn escape<L: Lanes>(
     (path, nest): (&Path<L>, Nest<L>),
 ) -> Gain<L> {
     let Gain { light, clear } = beyond(store, uniforms, active, path);
-    Gain {
-        light: path.keep(store.features, uniforms, LightPart::Background, light * path.throughput)
-            + glow(store, uniforms, active, (path, nest), Float::of(FAR)),
-        clear,
-    }
+    let glow = glow(store, uniforms, active, (path, nest), Float::of(FAR));
+    let light = path.keep(store.features, uniforms, LightPart::Background, light * path.throughput);
+    Gain { light: light + glow, clear: unless_lit(glow, clear) }
+}
+
+/// A lamp hides a transparent background, since straight alpha could not hold its light.
+#[kernel]
+pub(super) fn unless_lit<L: Lanes>(glow: Rgb<L>, clear: Float<L>) -> Float<L> {
+    glow.max_element().le(0.0).keep(clear)
 }

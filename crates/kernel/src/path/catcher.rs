@@ -73,6 +73,7 @@ pub fn catch<L: Lanes>(
             ray,
             pdf: height * FRAC_1_PI,
             travelled: Float::of(1.0),
+            state: Uint::of(super::state::SCATTERED),
             receiver_normal: super::pack_normal(from.normal),
             ..*path
         };

@@ -40,8 +40,8 @@ mod state {
     pub const KEEPS_RED: u32 = 1 << 16;
     /// Those are set. Only in a render of one part.
     pub const SORTED: u32 = 1 << 19;
-    /// It has done more than cross surfaces. Only in a scene with catchers.
-    pub const REFLECTED: u32 = 1 << 20;
+    /// It has done more than cross smooth surfaces.
+    pub const SCATTERED: u32 = 1 << 20;
     /// It carries one wavelength.
     pub const SPECTRAL: u32 = 1 << 21;
     /// Its ray is a bevel's probe.

@@ -2,7 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, REFLECTED, SPECTRAL};
+use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, SCATTERED, SPECTRAL};
 use super::vertex::{Footing, Vertex};
 use super::{LightPart, MAX_FREE_STEPS, Path, Shadow, arrive, catcher, pack_normal, receiver};
 use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
@@ -76,9 +76,10 @@ pub fn shade<L: Lanes>(
     let boundary = nest.meet(store, active & is_hit, triangle.material, material.flags, front);
 
     let sampler = uniforms.sampler(features, ray.slot, depth);
-    // A camera may stand inside a solid.
+    // A camera may stand inside a solid, unless the ray could have got in through a gap.
     let inside =
-        (path.is_first() & boundary.is_unentered).select(triangle.material, nest.material());
+        (path.is_first() & boundary.is_unentered & !material.flags.has(flags::MASK | flags::BLEND))
+            .select(triangle.material, nest.material());
     let stretch = Stretch::new(store, &uniforms.world, active, inside, ray, distance);
     let flight = stretch.fly(store, active, path.throughput, || sampler.point(Dimension::Flight));
     let travelled = (path.travelled + flight.scatters.select(flight.distance, distance)).max(TINY);
@@ -101,7 +102,7 @@ pub fn shade<L: Lanes>(
     }
     let mut is_caught = Mask::of(false);
     if features.catchers {
-        is_caught = lands & material.flags.has(flags::CATCHER) & !path.state.has(REFLECTED);
+        is_caught = lands & material.flags.has(flags::CATCHER) & !path.state.has(SCATTERED);
         lands = lands & !is_caught;
     }
 
@@ -127,8 +128,8 @@ pub fn shade<L: Lanes>(
             arrived.throughput * textured.emission * own,
         )
     });
-    let mut gain =
-        Gain::of(emitted + arrive::glow(store, uniforms, active, (path, nest), distance));
+    let glow = arrive::glow(store, uniforms, active, (path, nest), distance);
+    let mut gain = Gain::of(emitted + glow);
     if takes_misses {
         gain = active.when(!is_hit & !flight.scatters, gain, |active| {
             let Gain { light, clear } = arrive::beyond(store, uniforms, active, path);
@@ -139,7 +140,7 @@ pub fn shade<L: Lanes>(
                     LightPart::Background,
                     light * arrived.throughput,
                 ),
-                clear: clear * arrived.throughput.mean(),
+                clear: arrive::unless_lit(glow, clear * arrived.throughput.mean()),
             })
         });
     }
@@ -213,6 +214,7 @@ pub fn shade<L: Lanes>(
                 from,
             )
         });
+        shadow.gain.clear = arrive::unless_lit(glow, shadow.gain.clear);
     }
     Shaded { gain, shadow, next, nest: beyond, behind }
 }

@@ -2,7 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::state::REFLECTED;
+use super::state::SCATTERED;
 use super::{Path, Shadow, receiver};
 use crate::bsdf::Bsdf;
 use crate::context::{Store, Uniforms};
@@ -163,16 +163,14 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let survival = (throughput.max_element() * eta.squared() * (1.0 / ROULETTE_BELOW)).min(1.0);
         let throughput =
             sampler.number(Dimension::Roulette).lt(survival).keep(throughput / survival.max(TINY));
-        let mut next = Path {
+        let next = Path {
             ray: self.leave(direction, crosses).0,
             throughput,
             pdf: sample.pdf,
             eta,
+            state: path.state | (!crosses | sample.pdf.gt(0.0)).keep(Uint::of(SCATTERED)),
             ..*path
         };
-        if features.catchers {
-            next.state = next.state | (!crosses | self.bsdf.is_phase()).keep(Uint::of(REFLECTED));
-        }
         (next, crosses.select(self.nests.1, self.nests.0))
     }
 }
