@@ -86,6 +86,14 @@ impl Error {
     }
 }
 
+/// Runs `work`, and once more if that lost the device, which is then opened again.
+pub(crate) fn retry_if_lost<T>(mut work: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+    match work() {
+        Err(Error::DeviceLost(_)) => work(),
+        result => result,
+    }
+}
+
 /// Checks that a setting is from `least` to `most`.
 pub(crate) fn check_range(
     name: &'static str,

@@ -13,11 +13,11 @@ use crate::heap::Heap;
 
 #[derive(Default)]
 pub struct Displaced {
-    copies: BTreeMap<Handle<Mesh>, Copy>,
+    copies: BTreeMap<Handle<Mesh>, Entry>,
     users: HashMap<Handle<Texture>, BTreeSet<Handle<Mesh>>>,
 }
 
-struct Copy {
+struct Entry {
     mesh: Mesh,
     texture: Handle<Texture>,
     /// Of the original and of its texture.
@@ -35,7 +35,7 @@ impl Displaced {
 
     /// Drops the copy of a mesh that is gone.
     pub fn forget(&mut self, mesh: Handle<Mesh>) {
-        let Some(Copy { texture, .. }) = self.copies.remove(&mesh) else { return };
+        let Some(Entry { texture, .. }) = self.copies.remove(&mesh) else { return };
         if self.users.get_mut(&texture).is_some_and(|users| users.remove(&mesh) && users.is_empty())
         {
             self.users.remove(&texture);
@@ -82,7 +82,7 @@ impl Displaced {
             self.users.entry(texture).or_default().insert(handle);
             self.copies.insert(
                 handle,
-                Copy { mesh: displace(heap, textures, mesh, displacement), texture, marks },
+                Entry { mesh: displace(heap, textures, mesh, displacement), texture, marks },
             );
             true
         });

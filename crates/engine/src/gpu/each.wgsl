@@ -1,4 +1,4 @@
-// Runs a recorded stage once for each item.
+// Runs a stage once for each item.
 
 @compute @workgroup_size(GROUP)
 fn main(

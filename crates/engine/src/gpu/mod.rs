@@ -29,6 +29,7 @@ use crate::Error;
 use crate::accel::Format;
 use crate::backend::{Backend, Film, Pass, Synced};
 use crate::commit::Committed;
+use crate::error::retry_if_lost;
 
 /// The entries of the traversal stack, unless a tree is unusually deep.
 const STACK: u32 = 32;
@@ -175,9 +176,7 @@ impl Backend for Gpu {
                 })
             })
         };
-        sync().or_else(
-            |error| if matches!(error, Error::DeviceLost(_)) { sync() } else { Err(error) },
-        )
+        retry_if_lost(sync)
     }
 
     fn compiling(
@@ -203,10 +202,7 @@ impl Backend for Gpu {
     }
 
     fn probe(&self, pass: &Pass<'_>) -> Result<Vec<Quad>, Error> {
-        let probe = || self.run(pass, |waves, job| waves.probe(job));
-        probe().or_else(
-            |error| if matches!(error, Error::DeviceLost(_)) { probe() } else { Err(error) },
-        )
+        retry_if_lost(|| self.run(pass, |waves, job| waves.probe(job)))
     }
 
     fn likely_rate(&self) -> f64 {

@@ -97,16 +97,17 @@ pub fn source(variant: Variant, stage: Stage) -> String {
             function("finish(index: u32, hit: vec4u)", if any { &deliver } else { &keep_hit });
         }
     }
-    let (count, driver) = match stage {
-        Stage::Generate => ("wave.paths", include_str!("each.wgsl")),
-        Stage::Shade => ("path_count()", include_str!("each.wgsl")),
-        Stage::Accumulate => ("wave.pixels", include_str!("each.wgsl")),
+    let (count, traversal) = match stage {
+        Stage::Generate => ("wave.paths", ""),
+        Stage::Shade => ("path_count()", ""),
+        Stage::Accumulate => ("wave.pixels", ""),
         Stage::IntersectClosest => ("path_count()", include_str!("traverse.wgsl")),
         Stage::IntersectShadow => ("shadow_count()", include_str!("traverse.wgsl")),
     };
     let any = stage == Stage::IntersectShadow;
     text + &format!("const ANY_HIT = {any};\nfn item_count() -> u32 {{ return {count}; }}\n")
-        + driver
+        + traversal
+        + include_str!("each.wgsl")
 }
 
 /// The constants, the bindings and the way into the heap.

@@ -9,6 +9,7 @@ use super::pace::Pace;
 use crate::backend::{Film, Pass, TALLIES};
 use crate::commit::Committed;
 use crate::engine::Shared;
+use crate::error::retry_if_lost;
 use crate::{Error, RenderSettings, SamplingPattern, view};
 
 pub struct Accumulation {
@@ -149,10 +150,7 @@ impl Accumulation {
         time: Duration,
         horizon: Duration,
     ) -> Result<Worked, Error> {
-        match self.try_work(shared, goal, time, horizon) {
-            Err(Error::DeviceLost(_)) => self.try_work(shared, goal, time, horizon),
-            result => result,
-        }
+        retry_if_lost(|| self.try_work(shared, goal, time, horizon))
     }
 
     fn try_work(

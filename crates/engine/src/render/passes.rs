@@ -1,7 +1,6 @@
 //! Pictures of other things than the light, and of its parts.
 
-use glam::{DAffine3, DVec2};
-use raywright_scene::Camera;
+use glam::DVec2;
 
 use super::{Keyframe, Pick, Render, pick};
 use crate::{Error, LightPart, RenderSettings};
@@ -141,7 +140,7 @@ impl Render {
             }
         }
         if !measured.is_empty() {
-            let (settings, camera): (_, (Camera, DAffine3)) = (self.settings(), self.camera()?);
+            let (settings, camera) = (self.settings(), self.camera()?);
             let motion = |pick: &Pick| {
                 other.map_or(DVec2::ZERO, |other| other.motion(&settings, camera, pick))
             };

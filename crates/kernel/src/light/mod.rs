@@ -50,6 +50,14 @@ pub struct LightSample<L: Lanes> {
     pub cosine: Float<L>,
 }
 
+#[kernel]
+impl<L: Lanes> LightSample<L> {
+    /// That of its shadow ray. One that starts `shift` from where it was aimed ends a little off.
+    pub fn reach(&self, shift: Float<L>) -> Float<L> {
+        (self.distance - (self.clearance + shift) / self.cosine.max(1e-12)).max(0.0)
+    }
+}
+
 impl<L: Lanes> Lights<L> {
     /// Samples a light for `receiver`. One point `u` chooses both the light and the place on it, so
     /// that samples are stratified across lights. `noise` stands in once its bits are used up.

@@ -63,22 +63,24 @@ pub fn catch<L: Lanes>(
         let own = mis_weight(light.pdf, light.distance.ge(FAR).keep(density));
         let weight =
             light.pdf.gt(0.0).keep(light.radiance.mean() * density * own / light.pdf.max(TINY));
-        let reach = (light.distance - light.clearance / light.cosine.max(1e-12)).max(0.0);
 
-        let disk = warp::disk(sampler.point(Dimension::Bsdf));
-        let height = (1.0 - disk.x.mul_add(disk.x, disk.y.squared())).safe_sqrt();
-        let direction = Mat3::around(from.normal).apply(Vec3::new(disk.x, disk.y, height));
+        let local = warp::cosine_hemisphere(warp::disk(sampler.point(Dimension::Bsdf)));
+        let direction = Mat3::around(from.normal).apply(local);
         let ray = Ray { origin: from.position, direction, ..path.ray };
         let onward = Path {
             ray,
-            pdf: height * FRAC_1_PI,
+            pdf: local.z * FRAC_1_PI,
             travelled: Float::of(1.0),
             state: Uint::of(super::state::SCATTERED),
             receiver_normal: super::pack_normal(from.normal),
             ..*path
         };
         let sky = arrive::beyond(store, uniforms, active, &onward).light.mean();
-        let kept = kept.with(weight, light.direction, reach).with(sky, direction, Float::of(FAR));
+        let kept = kept.with(weight, light.direction, light.reach(Float::of(0.0))).with(
+            sky,
+            direction,
+            Float::of(FAR),
+        );
         ((number + 1, kept), number.lt(ROUNDS - 1))
     };
     let empty =

@@ -101,8 +101,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         );
         let crosses = light.direction.dot(footing.horizon).lt(0.0);
         let (mut ray, shift) = self.leave(light.direction, crosses);
-        // A ray that starts elsewhere runs beside the one that was aimed, and ends a little off.
-        ray.reach = (light.distance - (light.clearance + shift) / light.cosine.max(1e-12)).max(0.0);
+        ray.reach = light.reach(shift);
         let radiance = active.when(
             light.pdf.gt(0.0) & (!crosses | self.bsdf.transmits()),
             Rgb::zero(),

@@ -2,7 +2,7 @@
 
 use raywright_scene::{Batch, BatchChange, Handle, Node, Object};
 
-use super::{ALL, Objects, Placement, RECORD_QUADS, Site, Task};
+use super::{ALL, Objects, Placement, Site, Task, stride};
 use crate::commit::{materials, meshes};
 use crate::heap::Slab;
 
@@ -142,7 +142,7 @@ impl Objects {
             handle,
             look: self.looks.acquire(&mut site.shop.heap, object, node),
             batch: batch.map(|(handle, batch)| (handle, batch.mark())),
-            records: Slab::new(RECORD_QUADS << u32::from(moves)),
+            records: Slab::new(stride(moves)),
             count: 0,
             member: None,
             is_lit: false,

@@ -77,11 +77,9 @@ struct Placement {
     is_lit: bool,
 }
 
-impl Placement {
-    /// The quads of each instance.
-    fn stride(&self) -> u32 {
-        RECORD_QUADS << u32::from(self.moves)
-    }
+/// The quads of each instance of a placement.
+fn stride(moves: bool) -> u32 {
+    RECORD_QUADS << u32::from(moves)
 }
 
 /// Work on the instances of one placement. Ranges may run past its count.
@@ -196,7 +194,7 @@ impl Objects {
     pub fn identify(&self, address: u32) -> Option<Identity<'_>> {
         let (start, &(node, first)) = self.owners.range(..=address).next_back()?;
         let placement = self.placements.get(node as usize)?;
-        let index = (first + (address - start) / placement.stride()) as usize;
+        let index = (first + (address - start) / stride(placement.moves)) as usize;
         Some((placement.handle, index, &self.looks.get(placement.look).materials))
     }
 

@@ -8,7 +8,7 @@ use raywright_kernel::math;
 use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint, Value, words};
 use raywright_scene::Scene;
 
-use super::{Objects, RECORD_QUADS, Site, Task};
+use super::{Objects, RECORD_QUADS, Site, Task, stride};
 use crate::accel::{Aabb, Hull};
 use crate::commit::hierarchy::Hierarchy;
 use crate::commit::meshes::Meshes;
@@ -227,10 +227,7 @@ impl Objects {
             });
             let boxes = shop.rewrite(
                 &items,
-                |item| {
-                    item.address
-                        ..item.address + (RECORD_QUADS << u32::from(source(item).closing.is_some()))
-                },
+                |item| item.address..item.address + stride(source(item).closing.is_some()),
                 |item, out| source(item).place(item.index as usize, out),
             );
             (items, boxes)
