@@ -35,7 +35,7 @@ pub fn load(path: &Path, file: Option<SceneFile>, flags: &SurroundingsArguments)
             is_in_real_units: false,
         },
         None => {
-            let Import { scene, warnings, mut files } =
+            let Import { scene, warnings, mut files, .. } =
                 file.map_or_else(|| raywright_io::load_model(path), |file| file.load())?;
             files.push(path.into());
             Source {

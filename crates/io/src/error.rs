@@ -24,6 +24,12 @@ pub enum Error {
         /// The place in the file, and what is wrong there.
         cause: String,
     },
+    /// The model has no camera or clip of that name.
+    #[error("{cause}")]
+    UnknownName {
+        /// The name, and those that there are.
+        cause: String,
+    },
     /// The output cannot be written.
     #[error("cannot write {}: {cause}", one_line(path.display()))]
     Write {

@@ -8,18 +8,22 @@ mod gltf;
 mod ies;
 mod input;
 mod limits;
+mod mesh;
 mod model;
+mod names;
 mod output;
 mod picture;
+mod resolver;
 mod scene_file;
 mod warnings;
 
 pub use error::Error;
 pub use ies::{Profile, load_ies};
-pub use model::{Import, load_model};
+pub use model::{Import, ImportOptions, import_model, load_model, load_model_with};
 pub use output::OutputFile;
 pub use picture::{
     ExrSamples, LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png,
     load_environment, load_linear_picture, load_texture,
 };
+pub use resolver::{FileKind, Folder, Resolver};
 pub use scene_file::{SceneFile, Setting};

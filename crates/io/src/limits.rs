@@ -10,6 +10,10 @@ pub(crate) struct Limit {
 
 /// In one picture: 16,384 squared.
 pub(crate) const TEXELS: Limit = Limit { most: 1 << 28, unit: "texels" };
+/// In one model, decoded: a thousand pictures of 2,048 squared.
+pub(crate) const TEXTURE_BYTES: Limit = Limit { most: 1 << 34, unit: "bytes of textures" };
+/// In one model: shifts of morph targets, influences of joints, and numbers in keys.
+pub(crate) const ANIMATION_VALUES: Limit = Limit { most: 1 << 28, unit: "animated values" };
 /// In one model, counting a shared mesh once.
 pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
 /// In one model: one for each primitive of each node.

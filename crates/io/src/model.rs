@@ -2,36 +2,166 @@
 
 use std::path::{Path, PathBuf};
 
-use raywright_scene::Scene;
+use raywright_scene::animation::Animation;
+use raywright_scene::{Handle, Node, Scene};
 
-use crate::input::{Folder, read_file};
-use crate::{Error, gltf};
+use crate::error::{At, Fault};
+use crate::input::read_file;
+use crate::names::choose;
+use crate::warnings::Warnings;
+use crate::{Error, Folder, Resolver, gltf};
 
 /// A model, and what did not survive reading it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Import {
-    /// The model's default scene. Its first node holds the first camera, if there is one.
+    /// The model at rest. Its first node holds the first camera, if there is one.
     pub scene: Scene,
+    /// Its clips, skins and morph targets.
+    pub animation: Animation,
+    /// Each camera's node, with the name that the file gives the camera itself.
+    pub cameras: Vec<(Handle<Node>, String)>,
+    /// The names of the file's scenes, for [`ImportOptions::scene`].
+    pub scenes: Vec<String>,
+    /// The names of its material variants, for [`ImportOptions::variant`].
+    pub variants: Vec<String>,
     /// One line for each thing that was dropped or repaired.
     pub warnings: Vec<String>,
-    /// The other files that the model uses.
+    /// The other files on disk that the model uses.
     pub files: Vec<PathBuf>,
 }
 
-/// Reads a glTF or GLB file, whatever its name ends in.
-pub fn load_model(path: &Path) -> Result<Import, Error> {
-    let mut scene = Scene::new();
-    let (warnings, files) = add_model(path, &mut scene)?;
-    Ok(Import { scene, warnings, files })
+impl Import {
+    /// The camera that has this name, whose node has it, or that has this number from 0.
+    pub fn camera(&self, name: &str) -> Result<Handle<Node>, Error> {
+        let node_name = |node| self.scene.get::<Node>(node).map_or("", |own| &own.name);
+        let by_node = choose("camera", name, self.cameras.iter().map(|own| node_name(own.0)));
+        let by_own = || self.cameras.iter().position(|own| own.1 == name);
+        Ok(self.cameras[by_node.or_else(|fault| by_own().ok_or(fault)).map_err(unnamed)?].0)
+    }
+
+    /// The clips that have this name, or the one that has this number from 0.
+    pub fn clips(&self, name: &str) -> Result<Vec<usize>, Error> {
+        let clips = self.animation.clips();
+        let first =
+            choose("clip", name, clips.iter().map(|own| own.name.as_str())).map_err(unnamed)?;
+        let is_namesake = |index: usize| index == first || clips[index].name == name;
+        Ok((0..clips.len()).filter(|&index| is_namesake(index)).collect())
+    }
 }
 
-/// Adds a model to `scene`, and gives its warnings and the other files that it uses.
-pub(crate) fn add_model(
-    path: &Path,
-    scene: &mut Scene,
-) -> Result<(Vec<String>, Vec<PathBuf>), Error> {
-    let bytes = read_file(path)?;
-    let folder = Folder { path: path.parent().unwrap_or(path), asked: Default::default() };
-    let warnings = gltf::import(&bytes, &folder, scene).map_err(|fault| fault.in_file(path))?;
-    Ok((warnings, folder.asked.into_inner().unwrap_or_default()))
+fn unnamed(fault: Fault) -> Error {
+    Error::UnknownName { cause: fault.to_string() }
+}
+
+/// Which of a model's contents to read, and what it may read. A number from 0 will do for a name.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The scene, in place of the file's default one.
+    pub scene: Option<String>,
+    /// The material variant.
+    pub variant: Option<String>,
+    /// The folder that a model on disk cannot [climb out of](Folder::within).
+    pub root: Option<PathBuf>,
+    /// Whether a model on disk may name [any file](Folder::reading_any_file).
+    pub reads_any_file: bool,
+}
+
+/// Reads a glTF, GLB, OBJ, FBX, PLY or STL file.
+pub fn load_model(path: &Path) -> Result<Import, Error> {
+    load_model_with(path, &ImportOptions::default())
+}
+
+/// The same, with options.
+pub fn load_model_with(path: &Path, options: &ImportOptions) -> Result<Import, Error> {
+    let mut draft = Draft::default();
+    draft.load(path, options)?;
+    draft.finish().map_err(|fault| fault.in_file(path))
+}
+
+/// Reads a model from memory, and touches no file but through `resolver`.
+///
+/// `name` stands in errors, and its ending tells an OBJ or STL file from others.
+///
+/// ```
+/// use std::collections::BTreeMap;
+///
+/// let upload = BTreeMap::<String, Vec<u8>>::new();
+/// let bytes = br#"{"asset": {"version": "2.0"}, "scenes": [{"name": "Empty"}]}"#;
+/// let import = raywright_io::import_model("empty.gltf", bytes, &upload, &Default::default())?;
+/// assert_eq!(import.scenes, ["Empty"]);
+/// # Ok::<(), raywright_io::Error>(())
+/// ```
+pub fn import_model(
+    name: &str,
+    bytes: &[u8],
+    resolver: &dyn Resolver,
+    options: &ImportOptions,
+) -> Result<Import, Error> {
+    let (mut draft, path) = (Draft::default(), Path::new(name));
+    let added = draft.add(&Source { path, bytes, resolver, options });
+    added.and_then(|()| draft.finish()).map_err(|fault| fault.in_file(path))
+}
+
+/// What an importer reads.
+pub(crate) struct Source<'a> {
+    /// For its name alone.
+    pub(crate) path: &'a Path,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) resolver: &'a dyn Resolver,
+    pub(crate) options: &'a ImportOptions,
+}
+
+/// What importers add to: an [`Import`] in the making.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) scene: Scene,
+    pub(crate) animation: Animation,
+    pub(crate) cameras: Vec<(Handle<Node>, String)>,
+    pub(crate) scenes: Vec<String>,
+    pub(crate) variants: Vec<String>,
+    pub(crate) warnings: Warnings,
+    pub(crate) files: Vec<PathBuf>,
+}
+
+impl Draft {
+    /// Adds the model at `path`.
+    pub(crate) fn load(&mut self, path: &Path, options: &ImportOptions) -> Result<(), Error> {
+        let bytes = &read_file(path)?;
+        let mut folder = Folder::new(path.parent().unwrap_or(path));
+        if let Some(root) = &options.root {
+            folder =
+                folder.within(root).map_err(|cause| Error::Read { path: root.into(), cause })?;
+        }
+        if options.reads_any_file {
+            folder = folder.reading_any_file();
+        }
+        let added = self.add(&Source { path, bytes, resolver: &folder, options });
+        self.files.extend(folder.into_used());
+        added.map_err(|fault| fault.in_file(path))
+    }
+
+    fn add(&mut self, source: &Source) -> Result<(), Fault> {
+        (self.scenes, self.variants) = Default::default();
+        gltf::import(source, self)?;
+        // An importer that lists no scenes or variants has not looked at these.
+        let ImportOptions { scene, variant, .. } = source.options;
+        for (what, wanted, names) in
+            [("scene", scene, &self.scenes), ("variant", variant, &self.variants)]
+        {
+            if let Some(wanted) = wanted {
+                choose(what, wanted, names.iter().map(String::as_str))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives skinned and morphed meshes their shapes at rest.
+    pub(crate) fn finish(self) -> Result<Import, Fault> {
+        let Self { mut scene, mut animation, cameras, scenes, variants, warnings, files } = self;
+        animation.pose(&mut scene, &[], 0.0).at("the pose at rest")?;
+        let warnings = warnings.into_lines();
+        Ok(Import { scene, animation, cameras, scenes, variants, warnings, files })
+    }
 }

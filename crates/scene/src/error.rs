@@ -52,6 +52,9 @@ pub enum SceneError {
     /// The new parent is the node itself, or below it.
     #[error("a node cannot be its own ancestor")]
     Cycle,
+    /// A curve, a deformer or a pose makes no sense.
+    #[error("{0}")]
+    BadAnimation(&'static str),
     /// A parameter is out of its range, or not finite.
     #[error("{name} is {value}, but must be {range}")]
     BadValue {

@@ -5,6 +5,7 @@
 //!
 //! Space is right-handed with Y up. Colours are linear with the primaries of sRGB.
 
+pub mod animation;
 mod batch;
 mod camera;
 pub mod color;

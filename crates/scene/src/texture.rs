@@ -239,7 +239,7 @@ pub enum Channel {
 }
 
 /// One of a mesh's two sets of texture coordinates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UvSet {
     /// glTF's `TEXCOORD_0`.
     First,

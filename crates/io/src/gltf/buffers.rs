@@ -8,15 +8,15 @@ use meshoptimizer_rs::codec::{self, Filter, Mode};
 use super::schema::{Buffer, BufferView, Document, Meshopt};
 use super::uri;
 use crate::error::{At, Fault, refuse};
-use crate::input::Resolver;
 use crate::limits;
+use crate::model::Source;
 
 type Lazy = OnceLock<Result<Vec<u8>, Fault>>;
 
 /// A document with its binary data.
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
-    pub(super) resolver: &'a dyn Resolver,
+    pub(super) source: &'a Source<'a>,
     glb_chunk: Option<&'a [u8]>,
     fetched: Vec<Lazy>,
     decompressed: Vec<Lazy>,
@@ -26,11 +26,11 @@ impl<'a> Buffers<'a> {
     pub(super) fn new(
         document: &'a Document,
         glb_chunk: Option<&'a [u8]>,
-        resolver: &'a dyn Resolver,
+        source: &'a Source<'a>,
     ) -> Self {
         let fetched = vec![Lazy::new(); document.buffers.len()];
         let decompressed = vec![Lazy::new(); document.buffer_views.len()];
-        Self { document, resolver, glb_chunk, fetched, decompressed }
+        Self { document, source, glb_chunk, fetched, decompressed }
     }
 
     /// A view's bytes, and its stride if it states one.
@@ -47,7 +47,8 @@ impl<'a> Buffers<'a> {
         let (buffer, place) = self.document.get::<Buffer>(index)?;
         let bytes = match (&buffer.uri, self.glb_chunk) {
             (Some(uri), _) => {
-                force(&self.fetched[index], || uri::fetch(uri, self.resolver)).at(place)?
+                force(&self.fetched[index], || uri::fetch_buffer(uri, self.source.resolver))
+                    .at(place)?
             }
             (None, Some(chunk)) if index == 0 => chunk,
             (None, _) => refuse!("{place} has no data"),

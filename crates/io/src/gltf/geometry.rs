@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use bytemuck::cast_vec;
-use raywright_scene::{Mesh, SceneError};
+use raywright_scene::{SceneError, UvSet};
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::parts::Parts;
 use super::schema::{self, Document, Primitive};
-use super::tangents;
 use crate::error::{At, Fault, refuse};
+use crate::mesh::{Built, Parts};
 
 pub(super) const UV_ATTRIBUTES: [&str; 2] = ["TEXCOORD_0", "TEXCOORD_1"];
 
@@ -55,13 +54,7 @@ pub(super) struct Recipe<'a> {
     pub(super) indices: Option<usize>,
     pub(super) attributes: &'a BTreeMap<String, usize>,
     /// The texture coordinates that a normal map reads.
-    pub(super) normal_map_uvs: Option<usize>,
-}
-
-/// A mesh, and what is amiss with it.
-pub(super) struct Built {
-    pub(super) mesh: Mesh,
-    pub(super) flaws: Vec<&'static str>,
+    pub(super) normal_map_uvs: Option<UvSet>,
 }
 
 impl Recipe<'_> {
@@ -92,7 +85,7 @@ impl Recipe<'_> {
         let selection = selection.as_deref();
         let source = Vertices { buffers, attributes: self.attributes, count, selection };
 
-        let mut parts = Parts {
+        let parts = Parts {
             triangles: self.topology.triangles(&corners),
             positions: cast_vec(positions.floats::<3>(selection)),
             normals: source.read::<3, _>("NORMAL", &["VEC3"])?,
@@ -102,12 +95,11 @@ impl Recipe<'_> {
                 source.read::<2, _>(UV_ATTRIBUTES[1], &["VEC2"])?,
             ],
             colors: source.read::<4, _>("COLOR_0", &["VEC3", "VEC4"])?,
+            ..Parts::default()
         };
-        parts.repair(&mut flaws);
-        if let (None, Some(set)) = (&parts.tangents, self.normal_map_uvs) {
-            tangents::generate(&mut parts, set, &mut flaws)?;
-        }
-        Ok(Built { mesh: parts.into_mesh()?, flaws })
+        let mut built = parts.build(self.normal_map_uvs)?;
+        built.flaws.extend(flaws);
+        Ok(built)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Works out which image each of a material's slots reads, and how.
 
 use glam::{Affine2, Vec2};
-use raywright_scene::{Channel, ColorSpace, Filter, Handle, Slot, TextureMap, UvSet, Wrap};
+use raywright_scene::{Channel, ColorSpace, Filter, Slot, TextureMap, UvSet, Wrap};
 
 use super::schema::{AlphaMode, Document, Material, Sampler, Texture, TextureInfo};
 use crate::error::{At, Fault, refuse};
+use crate::picture::TextureSet;
 use crate::warnings::Warnings;
 
 const NEAREST: u32 = 9728;
@@ -25,9 +26,19 @@ pub(super) struct PlannedMap {
 }
 
 impl PlannedMap {
-    pub(super) fn with(&self, texture: Handle<raywright_scene::Texture>) -> TextureMap {
-        let &Self { channel, uv_set, transform, wrap, filter, .. } = self;
-        TextureMap { texture, channel, uv_set, transform, wrap, filter, floor: 0.0 }
+    /// `None` if the image was lost, or if the map would read an alpha that is 1 throughout.
+    pub(super) fn with(&self, textures: &TextureSet) -> Option<TextureMap> {
+        let &Self { image, space, channel, uv_set, transform, wrap, filter, .. } = self;
+        let (texture, has_alpha) = textures.get(image, space)?;
+        (channel != Channel::A || has_alpha).then_some(TextureMap {
+            texture,
+            channel,
+            uv_set,
+            transform,
+            wrap,
+            filter,
+            floor: 0.0,
+        })
     }
 }
 

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use raywright_scene::{AlphaMode, Handle, Material, Scene, Slot, TextureMap};
+use raywright_scene::{AlphaMode, Handle, Material, Slot, TextureMap};
 
 use super::buffers::Buffers;
 use super::schema::{self, Place};
-use super::textures::Textures;
-use super::{anisotropy, maps};
+use super::{anisotropy, maps, textures};
 use crate::error::{At, Fault};
+use crate::model::Draft;
 use crate::warnings::Warnings;
 
 const UNIT: RangeInclusive<f32> = 0.0..=1.0;
@@ -22,8 +22,7 @@ const MIRROR_IOR: f32 = 1000.0;
 pub(super) fn add(
     buffers: &Buffers,
     used: &BTreeSet<Option<usize>>,
-    scene: &mut Scene,
-    warnings: &mut Warnings,
+    draft: &mut Draft,
 ) -> Result<BTreeMap<Option<usize>, Handle<Material>>, Fault> {
     let default = schema::Material::default();
     let mut planned = Vec::new();
@@ -32,14 +31,15 @@ pub(super) fn add(
             Some(index) => buffers.document.get::<schema::Material>(index)?,
             None => (&default, Place::new("default materials", 0, "")),
         };
-        let maps = maps::plan(buffers.document, source, warnings).at(place)?;
+        let maps = maps::plan(buffers.document, source, &mut draft.warnings).at(place)?;
         planned.push((index, source, place, maps));
     }
     let all_maps = planned.iter().flat_map(|(.., maps)| maps);
-    let textures = Textures::add(buffers, all_maps, scene, warnings)?;
+    let textures = textures::add(buffers, all_maps, draft)?;
+    let Draft { scene, warnings, .. } = draft;
     let mut handles = BTreeMap::new();
     for (index, source, place, maps) in planned {
-        let maps = maps.iter().filter_map(|m| Some((m.slot, textures.map(m)?))).collect();
+        let maps = maps.iter().filter_map(|m| Some((m.slot, m.with(&textures)?))).collect();
         let mut material = convert(source, maps, &mut Factors { place, warnings });
         if anisotropy::convert(&mut material, scene)? {
             let cause = "it lies differently from the roughness texture";

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 use raywright_scene::{Handle, Material, Mesh, Object, Scene, Slot};
 
 use super::buffers::Buffers;
-use super::geometry::{Built, Recipe, Topology, UV_ATTRIBUTES};
+use super::geometry::{Recipe, Topology, UV_ATTRIBUTES};
 use super::hierarchy::Member;
 use super::material;
 use super::schema::{self, Document, Place, Primitive};
 use crate::error::{At, Fault};
 use crate::limits;
+use crate::mesh::Built;
+use crate::model::Draft;
 use crate::warnings::Warnings;
 
 /// The objects of each glTF mesh in use: one for each primitive that has triangles.
@@ -29,8 +31,7 @@ struct Drawn<'a> {
 pub(super) fn add(
     buffers: &Buffers,
     members: &[Member],
-    scene: &mut Scene,
-    warnings: &mut Warnings,
+    draft: &mut Draft,
 ) -> Result<Objects, Fault> {
     let mut objects = Objects::new();
     let mut drawn = Vec::new();
@@ -39,11 +40,12 @@ pub(super) fn add(
             && objects.insert(index, Vec::new()).is_none()
         {
             let (mesh, place) = buffers.document.get::<schema::Mesh>(index).at(member.place)?;
-            drawn.extend(drawable(buffers.document, index, mesh, place, warnings)?);
+            drawn.extend(drawable(buffers.document, index, mesh, place, &mut draft.warnings)?);
         }
     }
     let used: BTreeSet<_> = drawn.iter().map(|drawn| drawn.primitive.material).collect();
-    let materials = material::add(buffers, &used, scene, warnings)?;
+    let materials = material::add(buffers, &used, draft)?;
+    let Draft { scene, warnings, .. } = draft;
     let material_of = |drawn: &Drawn| materials[&drawn.primitive.material];
 
     let mut recipes = Vec::new();
@@ -99,7 +101,7 @@ fn recipe<'a>(drawn: &Drawn<'a>, material: &Material, warnings: &mut Warnings) -
     }
     let in_tangent_space = [Slot::Normal, Slot::CoatNormal, Slot::Tangent];
     let map = in_tangent_space.iter().find_map(|slot| material.maps.get(slot));
-    let normal_map_uvs = map.map(|map| map.uv_set as usize);
+    let normal_map_uvs = map.map(|map| map.uv_set);
     Recipe { topology, positions, indices: primitive.indices, attributes, normal_map_uvs }
 }
 
@@ -118,7 +120,7 @@ fn add_meshes<'a>(
     let built: Vec<_> = distinct.par_iter().map(|(recipe, _)| recipe.build(buffers)).collect();
     let mut meshes = HashMap::new();
     for ((&recipe, Drawn { place, .. }), built) in distinct.into_iter().zip(built) {
-        let Built { mesh, flaws } = built.at(place)?;
+        let Built { mesh, flaws, .. } = built.at(place)?;
         flaws.iter().for_each(|flaw| warnings.add(format_args!("{place}: {flaw}")));
         if mesh.triangles().is_empty() {
             warnings.add(format_args!("{place} has no triangles, and is left out"));

@@ -7,12 +7,17 @@ use raywright_scene::{SceneError, Texture};
 use crate::error::{Fault, refuse};
 use crate::limits;
 
-pub(super) fn decode(decoder: impl ImageDecoder) -> Result<DynamicImage, Fault> {
-    let (width, height) = decoder.dimensions();
+/// The number of texels.
+pub(super) fn check_size((width, height): (u32, u32)) -> Result<usize, Fault> {
     if width.min(height) == 0 || width.max(height) > Texture::MAX_SIDE {
         return Err(SceneError::BadSize { width, height }.into());
     }
-    limits::TEXELS.check([width as usize * height as usize])?;
+    let texels = width as usize * height as usize;
+    limits::TEXELS.check([texels]).map(|()| texels)
+}
+
+pub(super) fn decode(decoder: impl ImageDecoder) -> Result<DynamicImage, Fault> {
+    check_size(decoder.dimensions())?;
     match DynamicImage::from_decoder(decoder) {
         // The bytes are in memory, so running out of them is the only way to fail at reading.
         Err(ImageError::IoError(_)) => refuse!("the picture is cut short"),

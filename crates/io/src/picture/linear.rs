@@ -4,9 +4,9 @@ use std::io::Cursor;
 use std::path::Path;
 
 use glam::Vec3;
-use image::ImageFormat;
 use image::codecs::hdr::HdrDecoder;
 use image::codecs::openexr::OpenExrDecoder;
+use image::{ImageDecoder, ImageFormat};
 use raywright_scene::Environment;
 
 use super::decode::{decode, float_texels};
@@ -38,21 +38,25 @@ pub fn load_environment(path: &Path) -> Result<Environment, Error> {
 }
 
 fn decode_linear(bytes: &[u8]) -> Result<LinearPicture, Fault> {
-    let Some(picture) = decode_if_linear(bytes)? else {
+    let Some(decoder) = decoder(bytes)? else {
         refuse!("not a Radiance HDR or OpenEXR picture");
     };
-    Ok(picture)
+    let picture = decode(decoder)?;
+    let (width, height) = (picture.width(), picture.height());
+    Ok(LinearPicture { width, height, pixels: float_texels(picture) })
 }
 
-pub(super) fn decode_if_linear(bytes: &[u8]) -> Result<Option<LinearPicture>, Fault> {
-    // Radiance files begin `#?RADIANCE` or `#?RGBE`, and the strict reader knows only the first.
-    let picture = if bytes.starts_with(b"#?") {
-        decode(HdrDecoder::new_nonstrict(bytes)?)?
+/// Radiance files begin `#?RADIANCE` or `#?RGBE`, and the strict reader knows only the first.
+pub(super) fn is_radiance(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"#?")
+}
+
+pub(super) fn decoder(bytes: &[u8]) -> Result<Option<Box<dyn ImageDecoder + '_>>, Fault> {
+    Ok(if is_radiance(bytes) {
+        Some(Box::new(HdrDecoder::new_nonstrict(bytes)?))
     } else if matches!(image::guess_format(bytes), Ok(ImageFormat::OpenExr)) {
-        decode(OpenExrDecoder::new(Cursor::new(bytes))?)?
+        Some(Box::new(OpenExrDecoder::new(Cursor::new(bytes))?))
     } else {
-        return Ok(None);
-    };
-    let (width, height) = (picture.width(), picture.height());
-    Ok(Some(LinearPicture { width, height, pixels: float_texels(picture) }))
+        None
+    })
 }

@@ -3,11 +3,14 @@
 mod decode;
 mod encode;
 mod format;
+mod ktx2;
 mod linear;
+mod set;
 mod texture;
 
 pub use encode::{ExrSamples, encode_exr, encode_jpeg, encode_png};
 pub use format::PictureFormat;
 pub use linear::{LinearPicture, load_environment, load_linear_picture};
-pub(crate) use texture::TexturePicture;
+pub(crate) use set::{Location, TextureSet, Wanted};
+pub(crate) use texture::begins_a_picture;
 pub use texture::load_texture;

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use raywright_scene::opencv::{Intrinsics, pose_from_extrinsics};
-use raywright_scene::{Camera, Scene};
+use raywright_scene::{Camera, Handle, Node, Scene};
 
 use super::placement;
 use super::table::{Kind, Table};
@@ -17,7 +17,7 @@ const KINDS: &[Kind<Reader>] = &[
     ("opencv", (calibrated, &["fx", "fy", "cx", "cy", "size"])),
 ];
 
-pub(super) fn add(table: Table, scene: &mut Scene) -> Result<(), Fault> {
+pub(super) fn add(table: Table, scene: &mut Scene) -> Result<Handle<Node>, Fault> {
     let camera =
         table.kind(&[placement::KEYS, &["extrinsics", "closing"]], KINDS, Some("perspective"))?(
             table,
@@ -29,7 +29,7 @@ pub(super) fn add(table: Table, scene: &mut Scene) -> Result<(), Fault> {
     };
     let node = scene.add_camera(camera, pose);
     scene.get_mut(node)?.closing = placement::closing(table, &[])?;
-    Ok(())
+    Ok(node)
 }
 
 fn perspective(table: Table) -> Result<Camera, Fault> {

@@ -28,7 +28,7 @@ fn displace(table: Table, material: &str, build: &mut Build) -> Result<(), Fault
     };
     let (scale, midlevel) =
         (table.need("scale", Table::get)?, table.get("midlevel")?.unwrap_or(0.5));
-    let (levels, scene) = (table.get::<u32>("subdivisions")?.unwrap_or(0), &mut build.scene);
+    let (levels, scene) = (table.get::<u32>("subdivisions")?.unwrap_or(0), &mut build.draft.scene);
     let has_material = |node: &Node| {
         let all = node.object.iter().flat_map(|object| &object.materials);
         all.filter_map(|&own| scene.get::<Material>(own).ok()).any(|own| own.name == material)

@@ -36,7 +36,8 @@ pub(super) fn add(table: Table, build: &mut Build) -> Result<(), Fault> {
     let mut measured = None;
     if table.has("ies") {
         let profile = table.blame("ies", load_ies(&build.path(table, "ies")?))?;
-        (measured, light.texture) = (Some(profile.candela), Some(build.scene.add(profile.texture)));
+        (measured, light.texture) =
+            (Some(profile.candela), Some(build.draft.scene.add(profile.texture)));
     } else if table.has("texture") {
         light.texture = Some(build.texture(table, "texture", ColorSpace::Srgb)?);
     }
@@ -44,7 +45,7 @@ pub(super) fn add(table: Table, build: &mut Build) -> Result<(), Fault> {
     light.color = table.color("color")?.unwrap_or(Vec3::ONE);
     table.set("visible", &mut light.is_visible)?;
     table.blame("", light.validate())?;
-    build.scene.add_light(light, placement::transform(table)?);
+    build.draft.scene.add_light(light, placement::transform(table)?);
     Ok(())
 }
 

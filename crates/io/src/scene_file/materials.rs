@@ -42,7 +42,7 @@ pub(super) fn apply(
 ) -> Result<(), Fault> {
     for name in definitions.keys() {
         let table = definitions.need(name, Table::table)?;
-        let all = || build.scene.iter::<Material>();
+        let all = || build.draft.scene.iter::<Material>();
         let mut handles =
             Vec::from_iter(all().filter(|(_, own)| own.name == name).map(|(handle, _)| handle));
         if handles.is_empty() {
@@ -53,11 +53,12 @@ pub(super) fn apply(
                     definitions.fault(name, format_args!("no model or shape uses this: {cause}"))
                 );
             }
-            handles.push(build.scene.add(Material { name: name.into(), ..Material::default() }));
+            handles
+                .push(build.draft.scene.add(Material { name: name.into(), ..Material::default() }));
         }
         for handle in handles {
-            let material = edited(table, build.scene.get(handle)?.clone(), build)?;
-            *build.scene.get_mut(handle)? = material;
+            let material = edited(table, build.draft.scene.get(handle)?.clone(), build)?;
+            *build.draft.scene.get_mut(handle)? = material;
         }
     }
     Ok(())

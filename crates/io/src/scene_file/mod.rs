@@ -12,13 +12,13 @@ mod table;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use raywright_scene::{ColorSpace, Handle, Scene, Texture};
+use raywright_scene::{ColorSpace, Handle, Texture};
 
 use self::table::Table;
-use crate::error::Fault;
+use crate::error::{Fault, refuse};
 use crate::input::read_file;
-use crate::warnings::Warnings;
-use crate::{Error, Import, load_texture};
+use crate::model::Draft;
+use crate::{Error, Import, ImportOptions, load_texture};
 
 const VERSION: u32 = 1;
 const SECTIONS: &[&str] = &[
@@ -114,21 +114,30 @@ impl SceneFile {
 
     /// Builds the scene. The file's own camera comes before those of its models.
     pub fn load(&self) -> Result<Import, Error> {
+        self.load_with(&ImportOptions::default())
+    }
+
+    /// The same, with `options` for its models. A root holds for the files that it names itself, too.
+    pub fn load_with(&self, options: &ImportOptions) -> Result<Import, Error> {
         self.read(|root| {
+            if options.scene.is_some() || options.variant.is_some() {
+                refuse!("a scene file chooses a `scene` or a `variant` for each of its [[models]]");
+            }
             let mut build = Build {
                 folder: self.path.parent().unwrap_or(&self.path).into(),
+                options: options.clone(),
                 ..Build::default()
             };
             if let Some(table) = root.table("camera")? {
-                camera::add(table, &mut build.scene)?;
+                let node = camera::add(table, &mut build.draft.scene)?;
+                build.draft.cameras.push((node, "camera".into()));
             }
             objects::add(root, &mut build)?;
             for table in root.tables("lights")? {
                 lights::add(table, &mut build)?;
             }
             surroundings::set(root, self.skips_environment, &mut build)?;
-            let Build { scene, warnings, files, .. } = build;
-            Ok(Import { scene, warnings: warnings.into_lines(), files })
+            Draft { scenes: Vec::new(), variants: Vec::new(), ..build.draft }.finish()
         })
     }
 
@@ -141,9 +150,8 @@ impl SceneFile {
 #[derive(Default)]
 struct Build {
     folder: PathBuf,
-    scene: Scene,
-    warnings: Warnings,
-    files: Vec<PathBuf>,
+    options: ImportOptions,
+    draft: Draft,
     textures: HashMap<(PathBuf, ColorSpace), Handle<Texture>>,
 }
 
@@ -151,7 +159,14 @@ impl Build {
     /// The file that `key` names, which is noted as used.
     fn path(&mut self, table: Table, key: &str) -> Result<PathBuf, Fault> {
         let path = self.folder.join(table.need::<String>(key, Table::get)?);
-        self.files.push(path.clone());
+        if let Some(root) = &self.options.root {
+            let is_inside =
+                path.canonicalize().and_then(|own| Ok(own.starts_with(root.canonicalize()?)));
+            if !is_inside.unwrap_or(false) {
+                return Err(table.fault(key, "there is no such file inside the root folder"));
+            }
+        }
+        self.draft.files.push(path.clone());
         Ok(path)
     }
 
@@ -166,7 +181,7 @@ impl Build {
         if let Some(&handle) = self.textures.get(&name) {
             return Ok(handle);
         }
-        let handle = self.scene.add(table.blame(key, load_texture(&name.0, space))?);
+        let handle = self.draft.scene.add(table.blame(key, load_texture(&name.0, space))?);
         self.textures.insert(name, handle);
         Ok(handle)
     }

@@ -8,8 +8,9 @@ use raywright_scene::{Handle, Material, Mesh, Node, UvSet, shapes};
 
 use super::table::{Table, unknown};
 use super::{Build, displacement, materials, placement};
+use crate::ImportOptions;
 use crate::error::Fault;
-use crate::model::add_model;
+use crate::model::Draft;
 
 type Maker = fn() -> Mesh;
 
@@ -33,7 +34,7 @@ pub(super) fn add(root: Table, build: &mut Build) -> Result<(), Fault> {
     }
     // A shape's misspelt material is the better error, as it also leaves a definition unused.
     let definitions = root.table("materials")?;
-    let imported = build.scene.iter::<Material>().map(|(_, material)| material.name.as_str());
+    let imported = build.draft.scene.iter::<Material>().map(|(_, material)| material.name.as_str());
     let known: Vec<_> = imported.chain(definitions.iter().flat_map(Table::keys)).collect();
     for (table, name) in shapes.iter().zip(&wanted) {
         if let Some(name) = name.as_deref().filter(|name| !known.contains(name)) {
@@ -45,41 +46,51 @@ pub(super) fn add(root: Table, build: &mut Build) -> Result<(), Fault> {
     }
     let mut meshes = HashMap::new();
     for (table, material) in shapes.into_iter().zip(wanted) {
-        add_shape(table, material, &mut meshes, build)?;
+        add_shape(table, material, &mut meshes, &mut build.draft)?;
     }
     definitions.map_or(Ok(()), |definitions| displacement::apply(definitions, build))
 }
 
+/// A model's file, scene and variant.
+type Model = (PathBuf, Option<String>, Option<String>);
+
 /// A model that is placed again shares the meshes and materials of the nodes in `models`.
 fn add_placed_model(
     table: Table,
-    models: &mut HashMap<PathBuf, Vec<Handle<Node>>>,
+    models: &mut HashMap<Model, Vec<Handle<Node>>>,
     build: &mut Build,
 ) -> Result<(), Fault> {
-    table.allow(&[placement::KEYS, &["file", "scale", "closing"]])?;
-    let (path, transform) = (build.path(table, "file")?, placement::transform(table)?);
-    let Build { scene, warnings, files, .. } = build;
-    let root = scene.add(Node {
-        transform,
+    table.allow(&[placement::KEYS, &["file", "scene", "variant", "scale", "closing"]])?;
+    let model = (build.path(table, "file")?, table.get("scene")?, table.get("variant")?);
+    let Build { draft, options, .. } = build;
+    let root = draft.scene.add(Node {
+        transform: placement::transform(table)?,
         closing: placement::closing(table, &["scale"])?,
         ..Node::default()
     });
     // Each node of the model, and its copy for this placement.
     let mut copies = BTreeMap::new();
-    if let Some(nodes) = models.get(&path) {
+    if let Some(nodes) = models.get(&model) {
         for &node in nodes {
-            copies.insert(node, scene.add(scene.get(node)?.clone()));
+            let copy = draft.scene.get(node)?.clone();
+            copies.insert(node, draft.scene.add(copy));
         }
+        draft.animation.repeat_on(&copies);
     } else {
-        let before = Some(scene.revision());
-        let (lines, used) = table.blame("file", add_model(&path, scene))?;
-        lines.iter().for_each(|line| warnings.add(format_args!("{}: {line}", path.display())));
-        files.extend(used);
-        copies.extend(scene.edited_since::<Node>(before).map(|(node, _)| (node, node)));
-        models.insert(path, copies.keys().copied().collect());
+        let (path, scene, variant) = model.clone();
+        let (before, earlier) = (Some(draft.scene.revision()), std::mem::take(&mut draft.warnings));
+        table.blame(
+            "file",
+            draft.load(&path, &ImportOptions { scene, variant, ..options.clone() }),
+        )?;
+        for line in std::mem::replace(&mut draft.warnings, earlier).into_lines() {
+            draft.warnings.add(format_args!("{}: {line}", path.display()));
+        }
+        copies.extend(draft.scene.edited_since::<Node>(before).map(|(node, _)| (node, node)));
+        models.insert(model, copies.keys().copied().collect());
     }
     for &copy in copies.values() {
-        let node = scene.get_mut(copy)?;
+        let node = draft.scene.get_mut(copy)?;
         node.parent =
             Some(node.parent.and_then(|parent| copies.get(&parent).copied()).unwrap_or(root));
     }
@@ -90,7 +101,7 @@ fn add_shape(
     table: Table,
     material: Option<String>,
     meshes: &mut HashMap<String, Handle<Mesh>>,
-    Build { scene, warnings, .. }: &mut Build,
+    Draft { scene, warnings, .. }: &mut Draft,
 ) -> Result<(), Fault> {
     let make = table.need("type", |table, key| table.choice(key, SHAPES))?;
     let name: String = table.need("type", Table::get)?;

@@ -16,22 +16,22 @@ pub(super) fn set(root: Table, skips_environment: bool, build: &mut Build) -> Re
             return Err(table.fault(key, format_args!("`{key}` cannot go with a [sky]")));
         }
         environment(table, skips_environment, build)?;
-        check(table, &build.scene)?;
+        check(table, &build.draft.scene)?;
     }
     if let Some(table) = root.table("sky")? {
         let Daylight { environment, sun, world_from_sun } = sky(table)?;
         if !skips_environment {
-            build.scene.set_environment(Some(environment));
-            build.scene.add_light(sun, world_from_sun);
+            build.draft.scene.set_environment(Some(environment));
+            build.draft.scene.add_light(sun, world_from_sun);
         }
     }
     if let Some(table) = root.table("background")? {
-        build.scene.surroundings_mut().background = background(table, build)?;
-        check(table, &build.scene)?;
+        build.draft.scene.surroundings_mut().background = background(table, build)?;
+        check(table, &build.draft.scene)?;
     }
     if let Some(table) = root.table("fog")? {
-        build.scene.surroundings_mut().fog = Some(fog(table)?);
-        check(table, &build.scene)?;
+        build.draft.scene.surroundings_mut().fog = Some(fog(table)?);
+        check(table, &build.draft.scene)?;
     }
     Ok(())
 }
@@ -45,8 +45,8 @@ fn environment(table: Table, skips_picture: bool, build: &mut Build) -> Result<(
         (Some(path), _) => Some(table.blame("file", load_environment(&path))?),
         (None, studio) => (studio == Some(true)).then(Environment::studio),
     };
-    build.scene.set_environment(environment);
-    let surroundings = build.scene.surroundings_mut();
+    build.draft.scene.set_environment(environment);
+    let surroundings = build.draft.scene.surroundings_mut();
     surroundings.rotation = Quat::from_rotation_y(table.angle("rotation")?.unwrap_or(0.0));
     surroundings.ambient = table.color("ambient")?.unwrap_or(Vec3::ZERO);
     table.set("strength", &mut surroundings.strength)

@@ -40,6 +40,9 @@ pub(super) fn generate(
             });
         }
     }
+    parts
+        .deformation
+        .repeat(copies.into_iter().map(|((vertex, _), copy)| (vertex, copy)).collect());
     parts.triangles = triangles;
     parts.tangents = Some(tangents.into_iter().map(Option::unwrap_or_default).collect());
     Ok(())

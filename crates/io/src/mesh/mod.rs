@@ -1,0 +1,6 @@
+//! From any format's arrays to a mesh: repairs, and tangents for normal maps.
+
+mod parts;
+mod tangents;
+
+pub(crate) use parts::{Built, Deformation, Parts};

@@ -1,0 +1,37 @@
+//! Transcodes KTX2 files of Basis Universal data.
+
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::{DynamicImage, RgbaImage};
+
+use super::decode::check_size;
+use crate::error::{Fault, refuse};
+use crate::limits;
+
+const MARK: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
+
+pub(super) fn begins(bytes: &[u8]) -> bool {
+    bytes.starts_with(MARK)
+}
+
+/// Read here, since opening a transcoder already decodes its tables.
+pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), Fault> {
+    // The header, and the first entry of the index of levels.
+    let Some(header) = bytes.get(..104) else { refuse!("the picture is cut short") };
+    let words: Vec<u32> =
+        header.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    let unpacked = u64::from(words[25]) << 32 | u64::from(words[24]);
+    limits::DECOMPRESSED_BYTES.check([usize::try_from(unpacked).unwrap_or(usize::MAX)])?;
+    Ok((words[5], words[6]))
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, Fault> {
+    let (width, height) = size(bytes)?;
+    check_size((width, height))?;
+    let rgba = Transcoder::new(bytes)
+        .and_then(|own| own.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
+        .map_err(|cause| Fault::new(format_args!("not KTX2 of Basis Universal data: {cause:?}")))?;
+    match RgbaImage::from_raw(width, height, rgba) {
+        Some(picture) => Ok(picture.into()),
+        None => refuse!("the picture is cut short"),
+    }
+}
