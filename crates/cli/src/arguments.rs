@@ -9,22 +9,36 @@ use raywright::{
 };
 
 use crate::look::{DisplayArguments, SurroundingsArguments};
+use crate::model::{ModelArguments, Moment};
 
-/// Path-traced pictures of glTF scenes, on the CPU or the GPU.
+/// Path-traced pictures of 3D models, on the CPU or the GPU.
 #[derive(Parser)]
 #[command(name = "raywright", version)]
 pub enum Command {
     /// Render a scene to a picture
     #[command(args_override_self = true, allow_negative_numbers = true)]
     Render(Box<RenderArguments>),
+    /// Describe a model, and what of it would be dropped
+    Info(InfoArguments),
     /// List the devices that --device can name
     Devices,
 }
 
 #[derive(Args)]
+pub struct InfoArguments {
+    /// Anything that `raywright render` takes
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub model: ModelArguments,
+}
+
+#[derive(Args)]
 pub struct RenderArguments {
-    /// A .gltf, .glb or .toml file, or demo:cornell, demo:cornell-spheres, demo:lights or demo:materials
-    pub scene: PathBuf,
+    /// A glTF, GLB, OBJ, FBX, PLY or STL model, a .toml scene file, or demo:cornell, demo:cornell-spheres, demo:lights or demo:materials
+    pub file: PathBuf,
     /// The picture: tone-mapped .png or .jpg, or linear .exr
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
@@ -38,6 +52,10 @@ pub struct RenderArguments {
     #[arg(long, value_name = "FILE.json")]
     pub stats: Option<PathBuf>,
     #[command(flatten)]
+    pub model: ModelArguments,
+    #[command(flatten)]
+    pub moment: Moment,
+    #[command(flatten)]
     pub sampling: Sampling,
     #[command(flatten)]
     pub surroundings: SurroundingsArguments,
@@ -49,6 +67,7 @@ impl RenderArguments {
     pub fn validate(&self) -> anyhow::Result<()> {
         self.sampling.settings().validate()?;
         self.sampling.goal().validate()?;
+        self.moment.validate()?;
         let Sampling { ref aov, noise, clamp, .. } = self.sampling;
         let has_parts = aov.iter().any(|pass| matches!(pass, Aov::Light(_)));
         anyhow::ensure!(

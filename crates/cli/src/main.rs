@@ -1,7 +1,9 @@
 //! The `raywright` command. It uses nothing but the libraries' public interfaces.
 
 mod arguments;
+mod info;
 mod look;
+mod model;
 mod output;
 mod render;
 mod shot;
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
     };
     let result = match command {
         Command::Render(arguments) => render::run(*arguments),
+        Command::Info(arguments) => info::run(arguments),
         Command::Devices => list_devices(),
     };
     result.map_or_else(
@@ -69,11 +72,15 @@ fn silence_mesa() {
     }
 }
 
-/// Writes one line to standard error. Names from files cannot break it or steer the terminal.
+/// Names from files cannot break the line or steer the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Writes one line to standard error.
 fn say(text: &str) {
-    let line: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     // Nobody listening is no reason to lose a render.
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(std::io::stderr(), "{}", harmless(text));
 }
 
 fn list_devices() -> anyhow::Result<()> {

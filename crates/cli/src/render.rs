@@ -16,7 +16,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let start = Instant::now();
     let (arguments, scene_file) = shot::open(arguments)?;
     arguments.validate()?;
-    let (settings, goal) = (arguments.sampling.settings(), arguments.sampling.goal());
+    let (mut settings, goal) = (arguments.sampling.settings(), arguments.sampling.goal());
     let outputs = Outputs::open(&arguments)?;
     let mut options = DeviceOptions::default();
     options.threads = arguments.threads;
@@ -25,13 +25,10 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let (loaded, load_time, device) = std::thread::scope(|scope| {
         let device = scope.spawn(|| Device::open_with(&arguments.device, &options));
         let loading = Instant::now();
-        (
-            source::load(&arguments.scene, scene_file, &arguments.surroundings),
-            loading.elapsed(),
-            device.join(),
-        )
+        (source::load(&arguments, scene_file), loading.elapsed(), device.join())
     });
-    let source::Source { scene, notes, files, is_in_real_units } = loaded?;
+    let source::Source { scene, camera, next, notes, files, is_in_real_units } = loaded?;
+    settings.camera = camera;
     outputs.spare(&files)?;
     let device = device.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let engine = Engine::with_quality(device, &scene, arguments.sampling.quality())?;
@@ -51,7 +48,7 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let compile_time = compiling.elapsed();
     let stop = converge(&mut render, goal)?;
     let mut picture = render.read_pixels()?;
-    let passes = render.passes(&arguments.sampling.aov, None)?;
+    let passes = render.passes(&arguments.sampling.aov, next.as_ref())?;
     let render_time = sampling.elapsed().saturating_sub(compile_time);
 
     let mut display = arguments.look.display();

@@ -1,6 +1,7 @@
 //! A scene file's settings, which are flags that the command line overrides.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use clap::{Args, Parser};
@@ -9,16 +10,22 @@ use raywright_io::{SceneFile, Setting};
 use crate::arguments::{Command, RenderArguments, Sampling};
 use crate::complaint;
 use crate::look::DisplayArguments;
+use crate::model::Moment;
+
+/// The scene file at `path`, if that names one.
+pub fn scene_file(path: &Path) -> Result<Option<SceneFile>> {
+    let is_one = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    Ok(is_one.then(|| SceneFile::open(path)).transpose()?)
+}
 
 /// The scene file that `arguments` name, if they do, and the arguments with its settings under them.
 pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<SceneFile>)> {
-    if !arguments.scene.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-    {
-        return Ok((arguments, None));
-    }
-    let file = SceneFile::open(&arguments.scene)?;
-    let groups = [Sampling::augment_args, DisplayArguments::augment_args]
-        .map(|add| add(clap::Command::new("")));
+    let Some(file) = scene_file(&arguments.file)? else { return Ok((arguments, None)) };
+    let empty = || clap::Command::new("");
+    let groups = [
+        Moment::augment_args(Sampling::augment_args(empty())),
+        DisplayArguments::augment_args(empty()),
+    ];
     let [render, display] = groups
         .each_ref()
         .map(|group| Vec::from_iter(group.get_arguments().map(|flag| flag.get_id().as_str())));
@@ -28,7 +35,7 @@ pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<Scene
         // Alone, so that a bad value is told with its line.
         parse(["scene".into(), "--output=picture".into(), flag.clone()])
             .and_then(|alone| alone.validate())
-            .map_err(|cause| anyhow!("{}: line {line}: {cause}", arguments.scene.display()))?;
+            .map_err(|cause| anyhow!("{}: line {line}: {cause}", arguments.file.display()))?;
         flags.push(flag);
     }
     Ok((parse(flags.into_iter().chain(std::env::args_os().skip(2)))?, Some(file)))
@@ -38,7 +45,7 @@ pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<Scene
 fn parse(words: impl IntoIterator<Item = OsString>) -> Result<RenderArguments> {
     match Command::try_parse_from(["raywright".into(), "render".into()].into_iter().chain(words)) {
         Ok(Command::Render(arguments)) => Ok(*arguments),
-        Ok(Command::Devices) => unreachable!("the command is `render`"),
+        Ok(_) => unreachable!("the command is `render`"),
         Err(error) => Err(anyhow!("{}", complaint(&error).trim_start_matches("error: "))),
     }
 }

@@ -4,14 +4,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use raywright::scene::glam::Quat;
-use raywright::scene::{Background, ColorSpace, Environment, Scene, demo};
+use raywright::scene::{Background, ColorSpace, Environment, Handle, Node, Scene, demo};
+use raywright::{Aov, Keyframe};
 use raywright_io::{Import, SceneFile};
 
+use crate::arguments::RenderArguments;
 use crate::look::{Backdrop, SurroundingsArguments};
+use crate::model::ModelArguments;
 
 /// A lit scene.
 pub struct Source {
     pub scene: Scene,
+    /// The camera that was named.
+    pub camera: Option<Handle<Node>>,
+    /// The next frame, for the motion pass.
+    pub next: Option<Keyframe>,
     /// What to tell the user about it.
     pub notes: Vec<String>,
     /// The files that it came from.
@@ -20,32 +27,42 @@ pub struct Source {
     pub is_in_real_units: bool,
 }
 
-pub fn load(path: &Path, file: Option<SceneFile>, flags: &SurroundingsArguments) -> Result<Source> {
+fn demo_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix("demo:")
+}
+
+/// The demo, scene file or model at `path`, as it is.
+pub fn import(path: &Path, file: Option<SceneFile>, flags: &ModelArguments) -> Result<Import> {
+    if let Some(name) = demo_name(path) {
+        let is_chosen = flags.scene.is_some() || flags.variant.is_some() || flags.up.is_some();
+        ensure!(!is_chosen, "--scene, --variant and --up are for models, and not for a demo");
+        return Ok(built_in(name)?.into());
+    }
+    let options = flags.options();
+    let mut import = file.map_or_else(
+        || raywright_io::load_model_with(path, &options),
+        |file| file.load_with(&options),
+    )?;
+    import.files.push(path.into());
+    Ok(import)
+}
+
+pub fn load(arguments: &RenderArguments, file: Option<SceneFile>) -> Result<Source> {
+    let RenderArguments { file: path, surroundings: flags, model, moment, sampling, .. } =
+        arguments;
     let file = file.map(|file| if flags.env.is_some() { file.without_environment() } else { file });
     ensure!(
         !file.as_ref().is_some_and(SceneFile::has_sky)
             || flags.env_rotation.or(flags.env_strength).is_none(),
         "--env-rotation and --env-strength would part the scene's sky from its sun; edit its [sky]"
     );
-    let mut source = match path.to_str().and_then(|text| text.strip_prefix("demo:")) {
-        Some(name) => Source {
-            scene: built_in(name)?,
-            notes: Vec::new(),
-            files: Vec::new(),
-            is_in_real_units: false,
-        },
-        None => {
-            let Import { scene, warnings, mut files, .. } =
-                file.map_or_else(|| raywright_io::load_model(path), |file| file.load())?;
-            files.push(path.into());
-            Source {
-                is_in_real_units: has_lights(&scene),
-                scene,
-                notes: warnings.iter().map(|warning| format!("warning: {warning}")).collect(),
-                files,
-            }
-        }
-    };
+    let mut import = import(path, file, model)?;
+    let camera = moment.camera.as_ref().map(|name| import.camera(name)).transpose()?;
+    let next = moment.pose(&mut import, sampling.aov.contains(&Aov::Motion))?;
+    let Import { scene, warnings, files, .. } = import;
+    let notes = warnings.iter().map(|warning| format!("warning: {warning}")).collect();
+    let is_in_real_units = demo_name(path).is_none() && has_lights(&scene);
+    let mut source = Source { scene, camera, next, notes, files, is_in_real_units };
     light(&mut source, flags.env.as_deref())?;
     surround(&mut source, flags)?;
     Ok(source)

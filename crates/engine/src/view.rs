@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec2, DVec3};
 use raywright_kernel::camera;
 use raywright_kernel::context::View;
 use raywright_kernel::math::{Vec2, Vec3};
-use raywright_lanes::{Float, Mask, Scalar, Uint};
+use raywright_lanes::{Float, Mask, Scalar, Uint, Value};
 use raywright_scene::{Camera, look_at, rigid};
 
 use crate::commit::{Bounds, Committed};
@@ -64,6 +64,8 @@ pub fn resolve(
         light_candidates: Uint::of(settings.light_candidates),
         part: Uint::of(settings.part.map_or(0, |part| part as u32)),
         is_probe: Mask::of(false),
+        seeks_solids: Mask::of(false),
+        nest: Value::zero(),
     })
 }
 

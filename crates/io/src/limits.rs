@@ -18,6 +18,17 @@ pub(crate) const ANIMATION_VALUES: Limit = Limit { most: 1 << 28, unit: "animate
 pub(crate) const TRIANGLES: Limit = Limit { most: 1 << 28, unit: "triangles" };
 /// In one model: one for each primitive of each node.
 pub(crate) const OBJECTS: Limit = Limit { most: 1 << 24, unit: "objects" };
+/// In one model.
+pub(crate) const NODES: Limit = Limit { most: 1 << 22, unit: "nodes" };
+/// On the way from a root to a leaf.
+pub(crate) const NODE_DEPTH: Limit = Limit { most: 1 << 17, unit: "levels of nodes" };
+/// In one model.
+pub(crate) const MATERIALS: Limit = Limit { most: 1 << 20, unit: "materials" };
+/// In one model: each object counts once for each instance of its batch.
+pub(crate) const INSTANCES: Limit = Limit { most: 1 << 26, unit: "instances" };
+/// In all compressed buffer views of one model.
+pub(crate) const ALL_DECOMPRESSED_BYTES: Limit =
+    Limit { most: 1 << 33, unit: "decompressed bytes in all" };
 /// In an accessor whose size no stored bytes vouch for.
 pub(crate) const UNBACKED_ELEMENTS: Limit =
     Limit { most: 1 << 24, unit: "elements without a buffer view" };
@@ -25,6 +36,10 @@ pub(crate) const UNBACKED_ELEMENTS: Limit =
 pub(crate) const DECOMPRESSED_BYTES: Limit = Limit { most: 1 << 30, unit: "decompressed bytes" };
 
 impl Limit {
+    pub(crate) fn most(&self) -> u64 {
+        self.most
+    }
+
     pub(crate) fn check(&self, amounts: impl IntoIterator<Item = usize>) -> Result<(), Fault> {
         let total = amounts.into_iter().fold(0u64, |sum, next| sum.saturating_add(next as u64));
         if total > self.most {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::{DAffine3, DQuat, DVec3};
 use raywright_scene::animation::Animation;
-use raywright_scene::{Handle, Node, Scene};
+use raywright_scene::{Handle, Node, Revision, Scene};
 
-use crate::error::{At, Fault};
+use crate::error::{At, Fault, refuse};
 use crate::input::read_file;
 use crate::names::choose;
 use crate::warnings::Warnings;
@@ -50,6 +51,17 @@ impl Import {
     }
 }
 
+impl From<Scene> for Import {
+    fn from(scene: Scene) -> Self {
+        let cameras = scene.iter::<Node>().filter(|(_, node)| node.camera.is_some());
+        Self {
+            cameras: cameras.map(|(node, _)| (node, String::new())).collect(),
+            scene,
+            ..Self::default()
+        }
+    }
+}
+
 fn unnamed(fault: Fault) -> Error {
     Error::UnknownName { cause: fault.to_string() }
 }
@@ -62,6 +74,8 @@ pub struct ImportOptions {
     pub scene: Option<String>,
     /// The material variant.
     pub variant: Option<String>,
+    /// The model's direction that is turned to +Y. OBJ, PLY and STL files do not say theirs.
+    pub up: Option<DVec3>,
     /// The folder that a model on disk cannot [climb out of](Folder::within).
     pub root: Option<PathBuf>,
     /// Whether a model on disk may name [any file](Folder::reading_any_file).
@@ -144,7 +158,9 @@ impl Draft {
 
     fn add(&mut self, source: &Source) -> Result<(), Fault> {
         (self.scenes, self.variants) = Default::default();
+        let before = self.scene.revision();
         gltf::import(source, self)?;
+        source.options.up.map_or(Ok(()), |up| self.stand_up(before, up))?;
         // An importer that lists no scenes or variants has not looked at these.
         let ImportOptions { scene, variant, .. } = source.options;
         for (what, wanted, names) in
@@ -154,6 +170,21 @@ impl Draft {
                 choose(what, wanted, names.iter().map(String::as_str))?;
             }
         }
+        Ok(())
+    }
+
+    /// Puts the roots that were added since `before` under one that turns `up` to +Y.
+    fn stand_up(&mut self, before: Revision, up: DVec3) -> Result<(), Fault> {
+        let Some(up) = up.try_normalize() else { refuse!("{up} is not a direction") };
+        let added = self.scene.edited_since::<Node>(Some(before));
+        let roots = Vec::from_iter(
+            added.filter_map(|(handle, node)| node?.parent.is_none().then_some(handle)),
+        );
+        let transform = DAffine3::from_quat(DQuat::from_rotation_arc(up, DVec3::Y));
+        let turned = self.scene.add(Node { transform, ..Node::default() });
+        roots
+            .into_iter()
+            .try_for_each(|root| self.scene.get_mut(root).map(|own| own.parent = Some(turned)))?;
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value};
 use crate::camera::Camera;
 use crate::light::Lights;
 use crate::light::background::Background;
-use crate::medium::Fog;
+use crate::medium::{Fog, Nest};
 
 /// Facts about a whole scene, or a whole render, that let a shader leave code out.
 ///
@@ -16,6 +16,8 @@ pub struct Features {
     pub textures: bool,
     /// Some material lets rays pass by its opacity.
     pub cutouts: bool,
+    /// Some material's back is hidden from the camera.
+    pub hidden_backs: bool,
     /// Some material is see-through.
     pub transmission: bool,
     /// Some material has [layers](crate::material::Layers).
@@ -41,6 +43,7 @@ impl Features {
     pub const ALL: Self = Self {
         textures: true,
         cutouts: true,
+        hidden_backs: true,
         transmission: true,
         layers: true,
         media: true,
@@ -56,8 +59,13 @@ impl Features {
     #[inline(always)]
     #[must_use]
     pub fn common(self) -> Self {
-        let Self { textures, cutouts, transmission, independent, .. } = self;
-        Self { textures, cutouts, transmission, independent, ..Self::default() }
+        let Self { textures, cutouts, hidden_backs, transmission, independent, .. } = self;
+        Self { textures, cutouts, hidden_backs, transmission, independent, ..Self::default() }
+    }
+
+    /// Whether some triangles that are opaque let some of the camera's rays through.
+    pub fn filters_camera_rays(self) -> bool {
+        self.hidden_backs || self.transmission
     }
 
     /// Whether samples need a [`Stash`](crate::path::Stash).
@@ -66,7 +74,7 @@ impl Features {
     }
 
     /// Each of a scene's features, to set or to read.
-    pub fn of_scene(&mut self) -> [&mut bool; 8] {
+    pub fn of_scene(&mut self) -> [&mut bool; 9] {
         [
             &mut self.textures,
             &mut self.cutouts,
@@ -76,6 +84,7 @@ impl Features {
             &mut self.catchers,
             &mut self.bevels,
             &mut self.motion,
+            &mut self.hidden_backs,
         ]
     }
 }
@@ -137,6 +146,10 @@ pub struct View<L: Lanes> {
     pub part: Uint<L>,
     /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.
     pub is_probe: Mask<L>,
+    /// Whether they stop at solids alone.
+    pub seeks_solids: Mask<L>,
+    /// The solids that the camera stands in.
+    pub nest: Nest<L>,
 }
 
 /// Values that are the same in all lanes, but change from one dispatch to the next.

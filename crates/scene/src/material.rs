@@ -54,6 +54,9 @@ macro_rules! material {
             pub follows_gltf: bool,
             /// Whether the back emits too.
             pub emits_both_sides: bool,
+            /// Whether the camera looks through the back, as in a single-sided glTF material. Light still
+            /// meets both sides. It does nothing for a solid that light can enter.
+            pub hides_back: bool,
             /// Whether the surface shows just its emission, from both sides, times vertex and instance
             /// colours. It scatters nothing, and is not sampled as a light.
             pub unlit: bool,
@@ -97,6 +100,7 @@ macro_rules! material {
                     priority: 0,
                     follows_gltf: false,
                     emits_both_sides: false,
+                    hides_back: false,
                     unlit: false,
                     catches_shadows: false,
                     alpha_mode: AlphaMode::Auto,

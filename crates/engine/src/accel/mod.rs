@@ -126,7 +126,7 @@ pub struct Triangle {
     pub corners: [Vec3; 3],
     /// Its index in its mesh.
     pub index: u32,
-    /// The address of its instance and maybe `CUTOUT`, or 0 in a mesh's own tree.
+    /// The address of its instance and its `TAGS`, or 0 in a mesh's own tree.
     pub instance: u32,
 }
 

@@ -20,6 +20,10 @@ fn is_solid(material: &Material) -> bool {
     lets_light_through(material) && !material.thin_walled
 }
 
+fn hides_back(material: &Material) -> bool {
+    material.hides_back && !is_solid(material)
+}
+
 /// A solid holds one medium: that of the larger part.
 fn holds_subsurface(material: &Material) -> bool {
     is_solid(material)
@@ -46,6 +50,7 @@ pub fn features(material: &Material) -> Features {
     Features {
         textures: !material.maps.is_empty(),
         cutouts: material.coverage() != AlphaMode::Opaque,
+        hidden_backs: hides_back(material),
         transmission: lets_light_through(material),
         layers: is_layered(material),
         media: medium(material).albedo.max_element().get() > 0.0,
@@ -160,6 +165,7 @@ pub fn quads(m: &Material, textures: &Textures) -> Vec<Quad> {
         (holds_subsurface(m), flags::SUBSURFACE),
         (is_layered(m), flags::LAYERED),
         (m.unlit, flags::UNLIT),
+        (hides_back(m), flags::HIDES_BACK),
         (is_solid(m) && m.transmission_dispersion_scale > 0.0, flags::DISPERSIVE),
         (m.catches_shadows, flags::CATCHER),
     ];

@@ -117,7 +117,7 @@ impl Job for Wave<'_, '_> {
             }
             if L::bits(active) != 0 {
                 workspace.paths.push(active, path::generate(store, &uniforms, active, slot));
-                workspace.push_nest(features, PATHS, active, Nest::zero());
+                workspace.push_nest(features, PATHS, active, uniforms.view.nest);
             }
         }
         workspace.extend::<L>(&target);

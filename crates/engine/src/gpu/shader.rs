@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use raywright_kernel::context::{Features, Store, Uniforms};
 use raywright_kernel::film::{self, Gain, Tally};
 use raywright_kernel::geometry::instance::Instance;
-use raywright_kernel::geometry::intersect::{CUTOUT, Slopes, cross_triangle, roll};
+use raywright_kernel::geometry::intersect::{Slopes, TAGS, cross_triangle, roll};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec3;
@@ -93,7 +93,9 @@ pub fn source(variant: Variant, stage: Stage) -> String {
                 "cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing",
                 &crossing,
             );
-            function("stops_ray(hit: vec4u, noise: u32) -> bool", &|| stops_ray(store));
+            function("stops_ray(hit: vec4u, temper: u32, is_back: bool) -> bool", &|| {
+                stops_ray(store, any)
+            });
             function("finish(index: u32, hit: vec4u)", if any { &deliver } else { &keep_hit });
         }
     }
@@ -111,12 +113,11 @@ pub fn source(variant: Variant, stage: Stage) -> String {
 }
 
 /// The constants, the bindings and the way into the heap.
-fn prelude(Variant { features, pages, page_quads, stack }: Variant) -> String {
+fn prelude(Variant { pages, page_quads, stack, .. }: Variant) -> String {
     let mut text = format!(
-        "const GROUP = {GROUP}u;\nconst STACK = {stack}u;\nconst UNIFORM_QUADS = {}u;\nconst CUTOUT = {CUTOUT}u;\n\
-         const LINKED = {LINKED}u;\nconst HAS_CUTOUTS = {};\n{}",
+        "const GROUP = {GROUP}u;\nconst STACK = {stack}u;\nconst UNIFORM_QUADS = {}u;\nconst TAGS = {TAGS}u;\n\
+         const LINKED = {LINKED}u;\n{}",
         Uniforms::<R>::QUADS,
-        features.cutouts,
         include_str!("queues.wgsl"),
     );
     let mut choice = String::new();
@@ -208,7 +209,7 @@ fn shade(store: Store<'_, R>) {
     let (uniforms, all) = (uniforms(), Mask::all());
     let path: Path<R> = read(item(paths_at("depth"), "index"));
     let hit: Hit<R> = read(item(column::HITS, "index"));
-    let mut nest = Nest::zero();
+    let mut nest = uniforms.view.nest;
     if store.features.transmission {
         nest =
             all.when(Mask::wgsl("depth != 0u"), nest, |_| read(item(nests_at("depth"), "index")));
@@ -258,10 +259,10 @@ fn read_ray(store: Store<'_, R>, is_shadow: bool) {
     let ray: Ray<R> = read(item(queue, "index"));
     let uniforms @ Uniforms { view, .. } = uniforms();
     let time = uniforms.time(store.features, ray.slot).unwrap_or(Float::of(0.0));
-    let (noise, is_sound) = (coverage::ray_noise(view.seed, view.is_probe, &ray), ray.is_sound());
+    let (temper, is_sound) = (coverage::ray_temper(store.features, &view, &ray), ray.is_sound());
     let (origin, direction) = (spell(ray.origin), spell(ray.direction));
     R::statement(format_args!(
-        "return Ray({origin}, {}, {direction}, {noise}, {time}, {is_sound});",
+        "return Ray({origin}, {}, {direction}, {temper}, {time}, {is_sound});",
         ray.reach
     ));
 }
@@ -298,18 +299,17 @@ fn crossing() {
     let found = cross_triangle(corners, vector("aim.shear"), Float::wgsl("reach"));
     let (u, v) = (found.barycentric.x.to_bits(), found.barycentric.y.to_bits());
     R::statement(format_args!(
-        "return Crossing({}, {}, vec2u({u}, {v}));",
-        found.hits, found.distance
+        "return Crossing({}, {}, vec2u({u}, {v}), {});",
+        found.hits, found.distance, found.is_back
     ));
 }
 
-fn stops_ray(store: Store<'_, R>) {
-    let stops = match store.features.cutouts {
-        true => {
-            coverage::stops_ray(store, Mask::all(), read(|_| "hit".into()), Uint::wgsl("noise"))
-        }
-        false => Mask::all(),
-    };
+fn stops_ray(mut store: Store<'_, R>, is_shadow: bool) {
+    if is_shadow {
+        (store.features.hidden_backs, store.features.transmission) = (false, false);
+    }
+    let own = (Uint::wgsl("temper"), Mask::wgsl("is_back"));
+    let stops = coverage::stops_ray(store, Mask::all(), read(|_| "hit".into()), own);
     R::statement(format_args!("return {stops};"));
 }
 
@@ -337,7 +337,7 @@ mod tests {
 
     #[test]
     fn every_variant_is_valid_wgsl_with_no_optional_capability() {
-        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 64, 128, 255] {
+        for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 64, 128, 256, 511] {
             let mut features = Features {
                 independent: bits % 3 == 0,
                 parts: bits % 7 == 0,

@@ -4,10 +4,10 @@
 // the top byte says which, in the ray's order, and the low byte which slots hold nodes. For triangles
 // the low 24 bits say which.
 
-struct Ray { origin: vec3f, reach: f32, direction: vec3f, noise: u32, time: f32, is_sound: bool }
+struct Ray { origin: vec3f, reach: f32, direction: vec3f, temper: u32, time: f32, is_sound: bool }
 struct Aim { origin: vec3f, inverse: vec3f, shear: vec3f, major_axis: u32 }
 struct Entered { origin: vec3f, direction: vec3f, root: u32, instance: u32 }
-struct Crossing { hits: bool, distance: f32, barycentric: vec2u }
+struct Crossing { hits: bool, distance: f32, barycentric: vec2u, is_back: bool }
 
 const ITEM_BITS = 0x00ffffffu;
 // A group that holds just the node at its address.
@@ -123,10 +123,9 @@ fn traverse(index: u32) -> vec4u {
             let b = heap(items.x + 3u * place + 1u);
             let c = heap(items.x + 3u * place + 2u);
             let crossing = cross_triangle(bitcast<vec3f>(a.xyz), bitcast<vec3f>(b.xyz), bitcast<vec3f>(c.xyz), aim, reach);
-            let owner = b.w | instance;
-            let found = vec4u(owner & ~CUTOUT, a.w, crossing.barycentric);
-            if crossing.hits && c.w != 0u && (!HAS_CUTOUTS || owner < CUTOUT || stops_ray(found, ray.noise)) {
-                hit = found;
+            let tagged = vec4u(b.w | instance, a.w, crossing.barycentric);
+            if crossing.hits && c.w != 0u && stops_ray(tagged, ray.temper, crossing.is_back) {
+                hit = vec4u(tagged.x & ~TAGS, tagged.yzw);
                 reach = crossing.distance;
                 if ANY_HIT {
                     items.y = 0u;

@@ -3,9 +3,11 @@
 use std::time::{Duration, Instant};
 
 use raywright_kernel::context::Features;
+use raywright_kernel::medium::Nest;
+use raywright_lanes::Scalar;
 
-use super::noise;
 use super::pace::Pace;
+use super::{immersion, noise};
 use crate::backend::{Film, Pass, TALLIES};
 use crate::commit::Committed;
 use crate::engine::Shared;
@@ -38,6 +40,8 @@ struct Run {
     /// None before the first slice.
     commit: Option<u64>,
     size: (u32, u32),
+    /// The solids around the camera.
+    nest: Option<Nest<Scalar>>,
     samples: u32,
     paths: u64,
     /// The noise target that has stopped pixels, the samples at its last check, and the pixels that go on.
@@ -177,7 +181,10 @@ impl Accumulation {
                 self.run.size,
             );
         }
-        let view = view::resolve(&scene, &settings, self.run.size)?;
+        let mut view = view::resolve(&scene, &settings, self.run.size)?;
+        view.nest =
+            self.run.nest.map_or_else(|| immersion::nest(&*shared.backend, &scene, &view), Ok)?;
+        self.run.nest = Some(view.nest);
         self.run.commit = Some(scene.commits);
         let (held, pixels) = (self.run.samples, self.run.pixels());
         if held >= goal || self.is_clean() {

@@ -2,6 +2,7 @@
 
 mod accumulation;
 mod goal;
+mod immersion;
 mod motion;
 mod noise;
 mod pace;

@@ -1,13 +1,16 @@
 //! Reads typed elements out of buffer views: packed, interleaved, quantised or sparse.
 
 use super::buffers::Buffers;
-use super::schema::{self, Component, Place, Sparse};
+use super::draco::Values;
+use super::schema::{self, Component, Document, Place, Sparse};
 use crate::error::{At, Fault, refuse};
 use crate::limits;
 
 /// An accessor whose elements are all known to lie inside their views.
 pub(super) struct Accessor<'a> {
-    spec: &'a schema::Accessor,
+    component: Component,
+    is_normalized: bool,
+    count: usize,
     place: Place<'a>,
     /// Components in an element.
     width: usize,
@@ -56,33 +59,69 @@ impl<'a> Elements<'a> {
 impl<'a> Accessor<'a> {
     /// Opens an accessor whose type must be one of `shapes`.
     pub(super) fn open(buffers: &'a Buffers, index: usize, shapes: &[&str]) -> Result<Self, Fault> {
+        let mut accessor = Self::describe(buffers.document, index, shapes)?;
         let (spec, place) = buffers.document.get::<schema::Accessor>(index)?;
-        let width = match (spec.shape.as_str(), shapes.contains(&spec.shape.as_str())) {
-            ("SCALAR", true) => 1,
-            ("VEC2", true) => 2,
-            ("VEC3", true) => 3,
-            ("VEC4", true) => 4,
-            (shape, _) => refuse!("{place} is {shape}, but must be {}", shapes.join(" or ")),
-        };
-        let size = width * spec.component_type.size();
+        let size = accessor.width * spec.component_type.size();
         let dense = match spec.buffer_view {
             Some(view) => buffers
                 .view(view)
                 .and_then(|view| Elements::new(view, spec.byte_offset, size, spec.count).map(Some)),
             None => limits::UNBACKED_ELEMENTS.check([spec.count]).map(|()| None),
         };
-        let dense = dense.at(place)?;
+        accessor.dense = dense.at(place)?;
         let sparse = spec.sparse.as_ref().map(|s| open_sparse(buffers, s, size, spec.count));
-        let sparse = sparse.transpose().at(format_args!("{place}: sparse"))?;
-        Ok(Self { spec, place, width, dense, sparse })
+        accessor.sparse = sparse.transpose().at(format_args!("{place}: sparse"))?;
+        Ok(accessor)
+    }
+
+    /// The same for an accessor whose elements were decoded from Draco.
+    pub(super) fn over(
+        document: &'a Document,
+        index: usize,
+        shapes: &[&str],
+        &Values { ref bytes, component, width }: &'a Values,
+    ) -> Result<Self, Fault> {
+        let described = Self::describe(document, index, shapes)?;
+        if width != described.width {
+            refuse!(
+                "{} has {} components, but its Draco data has {width}",
+                described.place,
+                described.width
+            );
+        }
+        let size = width * component.size();
+        let dense = Some(Elements { bytes, size, stride: size });
+        Ok(Self { component, count: bytes.len() / size, dense, ..described })
+    }
+
+    fn describe(document: &'a Document, index: usize, shapes: &[&str]) -> Result<Self, Fault> {
+        let (spec, place) = document.get::<schema::Accessor>(index)?;
+        let width = match (spec.shape.as_str(), shapes.contains(&spec.shape.as_str())) {
+            ("SCALAR", true) => 1,
+            ("VEC2", true) => 2,
+            ("VEC3", true) => 3,
+            ("VEC4", true) => 4,
+            ("MAT4", true) => 16,
+            (shape, _) => refuse!("{place} is {shape}, but must be {}", shapes.join(" or ")),
+        };
+        let (component, is_normalized) = (spec.component_type, spec.normalized);
+        Ok(Self {
+            component,
+            is_normalized,
+            count: spec.count,
+            place,
+            width,
+            dense: None,
+            sparse: None,
+        })
     }
 
     pub(super) fn count(&self) -> usize {
-        self.spec.count
+        self.count
     }
 
     pub(super) fn indices(&self) -> Result<Vec<u32>, Fault> {
-        let decode = index_decoder(self.spec.component_type).at(self.place)?;
+        let decode = index_decoder(self.component).at(self.place)?;
         Ok(self.read(None, decode))
     }
 
@@ -91,9 +130,9 @@ impl<'a> Accessor<'a> {
     pub(super) fn floats<const N: usize>(&self, selection: Option<&[u32]>) -> Vec<[f32; N]> {
         // KHR_mesh_quantization keeps both of the lowest signed values at -1.
         let scale = |value: f32, most: f32| {
-            if self.spec.normalized { (value / most).max(-1.0) } else { value }
+            if self.is_normalized { (value / most).max(-1.0) } else { value }
         };
-        match self.spec.component_type {
+        match self.component {
             Component::I8 => self.vectors(selection, |b| scale(i8::from_le_bytes(b).into(), 127.0)),
             Component::U8 => self.vectors(selection, |b| scale(u8::from_le_bytes(b).into(), 255.0)),
             Component::I16 => {
@@ -128,7 +167,7 @@ impl<'a> Accessor<'a> {
             (Some(dense), None) => dense.iter().map(&decode).collect(),
             (Some(dense), Some(chosen)) => chosen.iter().map(|&i| decode(dense.get(i))).collect(),
             (None, _) => {
-                let zero = decode(&vec![0; self.width * self.spec.component_type.size()]);
+                let zero = decode(&vec![0; self.width * self.component.size()]);
                 vec![zero; selection.map_or(self.count(), <[u32]>::len)]
             }
         };
@@ -158,6 +197,11 @@ fn open_sparse<'a>(
         refuse!("it replaces element {target}, but there are {accessor_count}");
     }
     Ok((targets, elements(values.buffer_view, values.byte_offset, size)?))
+}
+
+/// The elements that an accessor claims to have; 0 where opening it will fail.
+pub(super) fn claimed_count(document: &Document, index: usize) -> usize {
+    document.accessors.get(index).map_or(0, |accessor| accessor.count)
 }
 
 fn index_decoder(component: Component) -> Result<impl Fn(&[u8]) -> u32, Fault> {

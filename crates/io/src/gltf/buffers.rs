@@ -27,10 +27,14 @@ impl<'a> Buffers<'a> {
         document: &'a Document,
         glb_chunk: Option<&'a [u8]>,
         source: &'a Source<'a>,
-    ) -> Self {
+    ) -> Result<Self, Fault> {
+        let packed =
+            document.buffer_views.iter().filter_map(|view| view.extensions.meshopt.as_ref());
+        limits::ALL_DECOMPRESSED_BYTES
+            .check(packed.map(|own| own.count.saturating_mul(own.byte_stride)))?;
         let fetched = vec![Lazy::new(); document.buffers.len()];
         let decompressed = vec![Lazy::new(); document.buffer_views.len()];
-        Self { document, source, glb_chunk, fetched, decompressed }
+        Ok(Self { document, source, glb_chunk, fetched, decompressed })
     }
 
     /// A view's bytes, and its stride if it states one.

@@ -1,17 +1,19 @@
 //! Builds a mesh from a primitive's accessors.
 
-use std::collections::BTreeMap;
-
 use bytemuck::cast_vec;
 use raywright_scene::{SceneError, UvSet};
 
-use super::accessor::Accessor;
+use super::accessor::{Accessor, claimed_count};
 use super::buffers::Buffers;
-use super::schema::{self, Document, Primitive};
+use super::draco;
+use super::schema::{Document, Draco, Primitive};
+use super::vertices::{Attributes, Vertices};
 use crate::error::{At, Fault, refuse};
-use crate::mesh::{Built, Parts};
+use crate::mesh::{Built, Deformation, Parts};
 
-pub(super) const UV_ATTRIBUTES: [&str; 2] = ["TEXCOORD_0", "TEXCOORD_1"];
+pub(super) fn uv_attribute(set: u32) -> String {
+    format!("TEXCOORD_{set}")
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Topology {
@@ -36,10 +38,15 @@ impl Topology {
         if self == Self::List { corners / 3 } else { corners.saturating_sub(2) }
     }
 
-    fn triangles(self, c: &[u32]) -> Vec<[u32; 3]> {
+    fn triangles(self, mut c: Vec<u32>) -> Vec<[u32; 3]> {
         let each = 0..self.triangle_count(c.len());
         match self {
-            Self::List => c.as_chunks().0.to_vec(),
+            Self::List => {
+                c.truncate(3 * each.end);
+                // The cast needs the capacity, too, to be a whole number of triangles.
+                c.shrink_to_fit();
+                cast_vec(c)
+            }
             Self::Strip => each.map(|i| [c[i], c[i + 1 + i % 2], c[i + 2 - i % 2]]).collect(),
             Self::Fan => each.map(|i| [c[i + 1], c[i + 2], c[0]]).collect(),
         }
@@ -52,50 +59,86 @@ pub(super) struct Recipe<'a> {
     pub(super) topology: Topology,
     pub(super) positions: usize,
     pub(super) indices: Option<usize>,
-    pub(super) attributes: &'a BTreeMap<String, usize>,
+    pub(super) attributes: &'a Attributes,
+    pub(super) targets: &'a [Attributes],
+    pub(super) draco: Option<&'a Draco>,
+    /// The numbers of the `TEXCOORD`s that become the mesh's two sets.
+    pub(super) uv_sets: [u32; 2],
     /// The texture coordinates that a normal map reads.
     pub(super) normal_map_uvs: Option<UvSet>,
 }
 
 impl Recipe<'_> {
-    /// As the file claims; 0 where `build` will refuse it.
+    /// As the file claims.
     pub(super) fn triangle_count(&self, document: &Document) -> usize {
-        let corners = document.get::<schema::Accessor>(self.indices.unwrap_or(self.positions));
-        corners.map_or(0, |(accessor, _)| self.topology.triangle_count(accessor.count))
+        self.topology
+            .triangle_count(claimed_count(document, self.indices.unwrap_or(self.positions)))
+    }
+
+    /// The most shifts and influences that it can have.
+    pub(super) fn deformation_size(&self, document: &Document) -> usize {
+        let shifts = self.targets.iter().flat_map(Attributes::values).map(|&index| {
+            let accessor = document.accessors.get(index).filter(|own| own.buffer_view.is_none());
+            let sparse = accessor.and_then(|own| own.sparse.as_ref());
+            sparse.map_or(claimed_count(document, index), |own| own.count)
+        });
+        let joints = self.attributes.iter().filter(|(name, _)| name.starts_with("JOINTS_"));
+        let influences = joints.map(|(_, &index)| claimed_count(document, index).saturating_mul(4));
+        shifts.chain(influences).fold(0, usize::saturating_add)
     }
 
     pub(super) fn build(&self, buffers: &Buffers) -> Result<Built, Fault> {
         let mut flaws = Vec::new();
-        let positions = Accessor::open(buffers, self.positions, &["VEC3"]).at("POSITION")?;
+        let most_triangles = self.triangle_count(buffers.document);
+        let decoded = self.draco.map(|packed| draco::decode(buffers, packed, most_triangles));
+        let mut decoded = decoded.transpose().at("the Draco data")?;
+        // Draco decodes a strip as a list.
+        let topology = if decoded.is_some() { Topology::List } else { self.topology };
+        let decoded_corners = decoded.as_mut().map(|own| std::mem::take(&mut own.corners));
+        let mut source = Vertices { buffers, decoded: decoded.as_ref(), count: 0, selection: None };
+        let positions = source.open("POSITION", self.positions, &["VEC3"])?;
         let count = positions.count();
-        let mut corners = match self.indices {
-            Some(index) => Accessor::open(buffers, index, &["SCALAR"])
+        let mut corners = match (decoded_corners, self.indices) {
+            (Some(corners), _) => corners,
+            (_, Some(index)) => Accessor::open(buffers, index, &["SCALAR"])
                 .and_then(|a| a.indices())
                 .at("indices")?,
-            None => (0..count as u32).collect(),
+            _ => (0..count as u32).collect(),
         };
         if let Some(&index) = corners.iter().find(|&&index| index as usize >= count) {
             return Err(SceneError::VertexOutOfRange { index, count }.into());
         }
-        if self.topology == Topology::List && !corners.len().is_multiple_of(3) {
+        if topology == Topology::List && !corners.len().is_multiple_of(3) {
             flaws.push("its last triangle is incomplete, and is left out");
         }
         // Many primitives may each use a little of one large accessor.
         let selection = (corners.len() < count).then(|| renumber(&mut corners));
-        let selection = selection.as_deref();
-        let source = Vertices { buffers, attributes: self.attributes, count, selection };
+        (source.count, source.selection) = (count, selection.as_deref());
 
+        let own = self.attributes;
+        let [first_uvs, second_uvs] =
+            self.uv_sets.map(|set| source.read::<2, _>(own, &uv_attribute(set), &["VEC2"]));
+        let is_geometric =
+            |name: &String| ["POSITION", "NORMAL", "TANGENT"].contains(&name.as_str());
+        if !self.targets.iter().flat_map(Attributes::keys).all(is_geometric) {
+            flaws.push("morphs of texture coordinates and colours are ignored");
+        }
+        // Targets are not compressed, so their vertices are in the order that Draco decodes.
+        let plain = Vertices { decoded: None, ..source };
+        let targets = self.targets.iter().enumerate();
+        let targets =
+            targets.map(|(index, own)| plain.shifts(own).at(format_args!("targets[{index}]")));
         let parts = Parts {
-            triangles: self.topology.triangles(&corners),
-            positions: cast_vec(positions.floats::<3>(selection)),
-            normals: source.read::<3, _>("NORMAL", &["VEC3"])?,
-            tangents: source.read::<4, _>("TANGENT", &["VEC4"])?,
-            uvs: [
-                source.read::<2, _>(UV_ATTRIBUTES[0], &["VEC2"])?,
-                source.read::<2, _>(UV_ATTRIBUTES[1], &["VEC2"])?,
-            ],
-            colors: source.read::<4, _>("COLOR_0", &["VEC3", "VEC4"])?,
-            ..Parts::default()
+            triangles: topology.triangles(corners),
+            positions: cast_vec(positions.floats::<3>(source.selection)),
+            normals: source.read::<3, _>(own, "NORMAL", &["VEC3"])?,
+            tangents: source.read::<4, _>(own, "TANGENT", &["VEC4"])?,
+            uvs: [first_uvs?, second_uvs?],
+            colors: source.read::<4, _>(own, "COLOR_0", &["VEC3", "VEC4"])?,
+            deformation: Deformation {
+                targets: targets.collect::<Result<_, _>>()?,
+                influences: source.influences(own)?,
+            },
         };
         let mut built = parts.build(self.normal_map_uvs)?;
         built.flaws.extend(flaws);
@@ -112,26 +155,4 @@ fn renumber(corners: &mut [u32]) -> Vec<u32> {
         *corner = used.partition_point(|vertex| vertex < corner) as u32;
     }
     used
-}
-
-struct Vertices<'a> {
-    buffers: &'a Buffers<'a>,
-    attributes: &'a BTreeMap<String, usize>,
-    count: usize,
-    selection: Option<&'a [u32]>,
-}
-
-impl Vertices<'_> {
-    fn read<const N: usize, T: From<[f32; N]>>(
-        &self,
-        name: &str,
-        shapes: &[&str],
-    ) -> Result<Option<Vec<T>>, Fault> {
-        let Some(&index) = self.attributes.get(name) else { return Ok(None) };
-        let accessor = Accessor::open(self.buffers, index, shapes).at(name)?;
-        if accessor.count() != self.count {
-            refuse!("{name} has {} elements, but POSITION has {}", accessor.count(), self.count);
-        }
-        Ok(Some(accessor.floats(self.selection).into_iter().map(T::from).collect()))
-    }
 }

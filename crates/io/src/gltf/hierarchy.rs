@@ -1,7 +1,10 @@
-//! Checks that the nodes form trees, and lists those of the default scene.
+//! Checks that the nodes form trees, and lists those of one scene.
+
+use std::collections::BTreeSet;
 
 use super::schema::{Document, Node, Place, Scene};
 use crate::error::{At, Fault, refuse};
+use crate::limits;
 use crate::warnings::Warnings;
 
 /// A node of the scene.
@@ -11,11 +14,22 @@ pub(super) struct Member<'a> {
     pub(super) parent: Option<usize>,
     pub(super) node: &'a Node,
     pub(super) place: Place<'a>,
+    /// Whether neither it nor an ancestor is hidden.
+    pub(super) is_shown: bool,
+    /// Nodes from outside the scene are there to carry its skins.
+    pub(super) is_in_scene: bool,
 }
 
-/// The nodes of the scene that the file names, or else of its first, depth first.
-pub(super) fn default_scene<'a>(
+impl Member<'_> {
+    pub(super) fn mesh(&self) -> Option<usize> {
+        self.node.mesh.filter(|_| self.is_in_scene)
+    }
+}
+
+/// The nodes of the `wanted` scene, or of the one that the file names, or else of its first, depth first.
+pub(super) fn members<'a>(
     document: &'a Document,
+    wanted: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Member<'a>>, Fault> {
     let parents = parents(document)?;
@@ -33,8 +47,8 @@ pub(super) fn default_scene<'a>(
         warnings.add("the file has no scene, so all of its nodes are shown");
         return Ok(everything);
     }
-    let (scene, place) = document.get::<Scene>(document.scene.unwrap_or(0))?;
-    if document.scenes.len() > 1 {
+    let (scene, place) = document.get::<Scene>(wanted.or(document.scene).unwrap_or(0))?;
+    if document.scenes.len() > 1 && wanted.is_none() {
         warnings.add(format_args!("of {} scenes, only {place} is shown", document.scenes.len()));
     }
     let mut listed = vec![false; parents.len()];
@@ -44,7 +58,22 @@ pub(super) fn default_scene<'a>(
             refuse!("{place}: {root_place} is listed twice, or is another node's child");
         }
     }
-    walk(document, &parents, &scene.nodes)
+    let mut members = walk(document, &parents, &scene.nodes)?;
+    members.iter().for_each(|member| listed[member.index] = true);
+    let mut needed = vec![false; parents.len()];
+    let skins = BTreeSet::from_iter(members.iter().filter_map(|member| member.node.skin));
+    for skin in skins.into_iter().filter_map(|index| document.skins.get(index)) {
+        for &joint in skin.joints.iter().filter(|&&joint| listed.get(joint) == Some(&false)) {
+            let mut next = Some(joint);
+            while let Some(node) = next.filter(|&node| !std::mem::replace(&mut needed[node], true))
+            {
+                next = parents[node];
+            }
+        }
+    }
+    let outside = everything.into_iter().filter(|member| needed[member.index]);
+    members.extend(outside.map(|member| Member { is_in_scene: false, ..member }));
+    Ok(members)
 }
 
 fn parents(document: &Document) -> Result<Vec<Option<usize>>, Fault> {
@@ -68,11 +97,21 @@ fn walk<'a>(
     roots: &[usize],
 ) -> Result<Vec<Member<'a>>, Fault> {
     let mut members = Vec::new();
-    let mut stack: Vec<usize> = roots.iter().rev().copied().collect();
-    while let Some(index) = stack.pop() {
+    let mut stack = Vec::from_iter(roots.iter().rev().map(|&root| (root, 1, true)));
+    while let Some((index, depth, is_shown)) = stack.pop() {
         let (node, place) = document.get::<Node>(index)?;
-        members.push(Member { index, parent: parents[index], node, place });
-        stack.extend(node.children.iter().rev());
+        limits::NODE_DEPTH.check([depth]).at(place)?;
+        let is_shown = is_shown
+            && node.extensions.visibility.as_ref().and_then(|own| own.visible) != Some(false);
+        members.push(Member {
+            index,
+            parent: parents[index],
+            node,
+            place,
+            is_shown,
+            is_in_scene: true,
+        });
+        stack.extend(node.children.iter().rev().map(|&child| (child, depth + 1, is_shown)));
     }
     Ok(members)
 }

@@ -42,25 +42,44 @@ impl PlannedMap {
     }
 }
 
+/// A material's maps, and the numbers of the `TEXCOORD`s that its two sets stand for.
 pub(super) fn plan(
     document: &Document,
     material: &Material,
     warnings: &mut Warnings,
-) -> Result<Vec<PlannedMap>, Fault> {
+) -> Result<(Vec<PlannedMap>, [u32; 2]), Fault> {
+    let slots = slots(material);
+    let set_of = |info: &TextureInfo| info.extensions.transform.tex_coord.unwrap_or(info.tex_coord);
+    let used = Vec::from_iter(slots.iter().filter_map(|slot| slot.1).map(set_of));
+    let mut uv_sets = [0, 1];
+    for &set in &used {
+        if !uv_sets.contains(&set) {
+            uv_sets
+                .iter_mut()
+                .rfind(|own| !used.contains(own))
+                .into_iter()
+                .for_each(|own| *own = set);
+        }
+    }
     let mut maps = Vec::new();
-    for (slot, info, space, channel) in slots(material) {
+    for (slot, info, space, channel) in slots {
         let Some(info) = info else { continue };
         let (texture, place) = document.get::<Texture>(info.index)?;
-        let Some(image) = texture.extensions.webp.source.or(texture.source) else {
-            warnings.add(format_args!("{place} has no PNG, JPEG or WebP image, and is left out"));
+        // A plain picture beside a KTX2 one is what that was made from.
+        let Some(image) =
+            texture.extensions.webp.source.or(texture.source).or(texture.extensions.ktx2.source)
+        else {
+            warnings.add(format_args!("{place} has no image of a known format, and is left out"));
             continue;
         };
-        let change = &info.extensions.transform;
-        let uv_set = match change.tex_coord.unwrap_or(info.tex_coord) {
-            0 => UvSet::First,
-            1 => UvSet::Second,
-            set => {
-                warnings.add(format_args!("{place} is left out where it needs TEXCOORD_{set}"));
+        let (change, set) = (&info.extensions.transform, set_of(info));
+        let uv_set = match uv_sets.iter().position(|&own| own == set) {
+            Some(0) => UvSet::First,
+            Some(_) => UvSet::Second,
+            None => {
+                warnings.add(format_args!(
+                    "{place} is left out where TEXCOORD_{set} is a material's third set"
+                ));
                 continue;
             }
         };
@@ -73,7 +92,7 @@ pub(super) fn plan(
         let (wrap, filter) = sampling(document, texture.sampler).at(place)?;
         maps.push(PlannedMap { slot, image, space, channel, uv_set, transform, wrap, filter });
     }
-    Ok(maps)
+    Ok((maps, uv_sets))
 }
 
 fn slots(material: &Material) -> Vec<(Slot, Option<&TextureInfo>, ColorSpace, Channel)> {
@@ -92,6 +111,7 @@ fn slots(material: &Material) -> Vec<(Slot, Option<&TextureInfo>, ColorSpace, Ch
     let (sheen, film) = (&extensions.sheen, &extensions.iridescence);
     let transmission = extensions.transmission.transmission_texture.as_ref();
     let anisotropy = extensions.anisotropy.anisotropy_texture.as_ref();
+    let leaf = &extensions.diffuse_transmission;
     vec![
         (Slot::BaseColor, base, Srgb, R),
         opacity,
@@ -102,6 +122,8 @@ fn slots(material: &Material) -> Vec<(Slot, Option<&TextureInfo>, ColorSpace, Ch
         (Slot::SpecularRoughnessAnisotropy, anisotropy, Linear, B),
         (Slot::Tangent, anisotropy, Linear, R),
         (Slot::TransmissionWeight, transmission, Linear, R),
+        (Slot::SubsurfaceWeight, leaf.diffuse_transmission_texture.as_ref(), Linear, A),
+        (Slot::SubsurfaceColor, leaf.diffuse_transmission_color_texture.as_ref(), Srgb, R),
         (Slot::CoatWeight, coat.clearcoat_texture.as_ref(), Linear, R),
         (Slot::CoatRoughness, coat.clearcoat_roughness_texture.as_ref(), Linear, G),
         (Slot::CoatNormal, coat.clearcoat_normal_texture.as_ref(), Linear, R),

@@ -1,14 +1,15 @@
 //! Maps glTF's materials onto OpenPBR's parameters.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use raywright_scene::{AlphaMode, Handle, Material, Slot, TextureMap};
+use raywright_scene::{AlphaMode, Handle, Material, Slot, Texture, TextureMap};
 
+use super::bake::Bakery;
 use super::buffers::Buffers;
 use super::schema::{self, Place};
-use super::{anisotropy, maps, textures};
+use super::{maps, textures};
 use crate::error::{At, Fault};
 use crate::model::Draft;
 use crate::warnings::Warnings;
@@ -18,12 +19,15 @@ const NON_NEGATIVE: RangeInclusive<f32> = 0.0..=f32::INFINITY;
 /// Stands in for the infinite index that glTF writes as 0. It reflects 99.6% head on.
 const MIRROR_IOR: f32 = 1000.0;
 
+/// A material, and the numbers of the `TEXCOORD`s that its two sets stand for.
+pub(super) type Added = (Handle<Material>, [u32; 2]);
+
 /// Adds the `used` materials with their textures. `None` is glTF's default material.
 pub(super) fn add(
     buffers: &Buffers,
     used: &BTreeSet<Option<usize>>,
     draft: &mut Draft,
-) -> Result<BTreeMap<Option<usize>, Handle<Material>>, Fault> {
+) -> Result<BTreeMap<Option<usize>, Added>, Fault> {
     let default = schema::Material::default();
     let mut planned = Vec::new();
     for &index in used {
@@ -31,24 +35,33 @@ pub(super) fn add(
             Some(index) => buffers.document.get::<schema::Material>(index)?,
             None => (&default, Place::new("default materials", 0, "")),
         };
-        let maps = maps::plan(buffers.document, source, &mut draft.warnings).at(place)?;
-        planned.push((index, source, place, maps));
+        let (maps, uv_sets) =
+            maps::plan(buffers.document, source, &mut draft.warnings).at(place)?;
+        planned.push((index, source, place, uv_sets, maps));
     }
-    let all_maps = planned.iter().flat_map(|(.., maps)| maps);
-    let textures = textures::add(buffers, all_maps, draft)?;
+    let before = Some(draft.scene.revision());
+    let textures = textures::add(buffers, planned.iter().flat_map(|(.., maps)| maps), draft)?;
     let Draft { scene, warnings, .. } = draft;
-    let mut handles = BTreeMap::new();
-    for (index, source, place, maps) in planned {
+    let (mut added, mut bakery, mut needed) = (BTreeMap::new(), Bakery::default(), HashSet::new());
+    for (index, source, place, uv_sets, maps) in planned {
         let maps = maps.iter().filter_map(|m| Some((m.slot, m.with(&textures)?))).collect();
         let mut material = convert(source, maps, &mut Factors { place, warnings });
-        if anisotropy::convert(&mut material, scene)? {
+        if source.extensions.specular_glossiness.is_some() {
+            bakery.glossiness(&mut material, scene)?;
+        }
+        if bakery.anisotropy(&mut material, scene)? {
             let cause = "it lies differently from the roughness texture";
             warnings.add(format_args!("{place}: anisotropyTexture's strength is ignored: {cause}"));
         }
         material.validate().at(place)?;
-        handles.insert(index, scene.add(material));
+        needed.extend(material.maps.values().map(|map| map.texture));
+        added.insert(index, (scene.add(material), uv_sets));
     }
-    Ok(handles)
+    let all = scene.edited_since::<Texture>(before).map(|(texture, _)| texture);
+    for texture in Vec::from_iter(all.filter(|texture| !needed.contains(texture))) {
+        scene.remove(texture)?;
+    }
+    Ok(added)
 }
 
 fn convert(
@@ -72,6 +85,7 @@ fn convert(
         emission: factors.color("emissiveFactor", source.emissive_factor, NON_NEGATIVE)
             * factors.scalar("emissiveStrength", strength, NON_NEGATIVE),
         emits_both_sides: source.double_sided,
+        hides_back: !source.double_sided,
         opacity: factors.scalar("baseColorFactor", alpha, UNIT),
         alpha_mode: match source.alpha_mode {
             schema::AlphaMode::Opaque => AlphaMode::Opaque,
@@ -86,11 +100,19 @@ fn convert(
         ..Material::default()
     };
     if extensions.unlit.is_some() {
-        let Material { name, base_color, opacity, alpha_mode, maps, .. } = material;
-        return Material { name, opacity, alpha_mode, maps, ..Material::unlit(base_color) };
+        let Material { name, base_color, opacity, alpha_mode, hides_back, maps, .. } = material;
+        return Material {
+            name,
+            opacity,
+            alpha_mode,
+            hides_back,
+            maps,
+            ..Material::unlit(base_color)
+        };
     }
     set_specular(&mut material, source, factors);
     set_volume(&mut material, source, factors);
+    set_diffuse_transmission(&mut material, source, factors);
     set_coat(&mut material, source, factors);
     set_fuzz(&mut material, source, factors);
     set_thin_film(&mut material, source, factors);
@@ -130,6 +152,28 @@ fn set_volume(material: &mut Material, source: &schema::Material, factors: &mut 
         material.transmission_color = factors.color("attenuationColor", color, UNIT);
         material.transmission_depth = factors.scalar("attenuationDistance", distance, NON_NEGATIVE);
     }
+}
+
+/// A thin wall's subsurface, all of which goes on to the other side.
+fn set_diffuse_transmission(
+    material: &mut Material,
+    source: &schema::Material,
+    factors: &mut Factors,
+) {
+    let leaf = &source.extensions.diffuse_transmission;
+    let weight =
+        factors.scalar("diffuseTransmissionFactor", leaf.diffuse_transmission_factor, UNIT);
+    if weight == 0.0 {
+        return;
+    }
+    if !material.thin_walled {
+        let outcome = "with diffuse transmission, its volume becomes a thin wall";
+        factors.warnings.add(format_args!("{}: {outcome}", factors.place));
+        (material.thin_walled, material.transmission_color) = (true, Vec3::ONE);
+    }
+    let color = leaf.diffuse_transmission_color_factor.unwrap_or([1.0; 3]);
+    material.subsurface_color = factors.color("diffuseTransmissionColorFactor", color, UNIT);
+    (material.subsurface_weight, material.subsurface_scatter_anisotropy) = (weight, 1.0);
 }
 
 fn set_coat(material: &mut Material, source: &schema::Material, factors: &mut Factors) {

@@ -34,16 +34,19 @@ pub(crate) struct Built {
 }
 
 impl Deformation {
+    /// The number of its shifts and influences.
+    pub(crate) fn size(&self) -> usize {
+        self.targets.iter().map(Vec::len).sum::<usize>() + self.influences.len()
+    }
+
     fn repair(&mut self, flaws: &mut Vec<&'static str>) {
-        let count =
-            |own: &Self| own.targets.iter().map(Vec::len).sum::<usize>() + own.influences.len();
         self.influences.retain(|influence| influence.weight != 0.0);
-        let before = count(self);
+        let before = self.size();
         for shifts in &mut self.targets {
             shifts.retain(|own| (own.position + own.normal + own.tangent).is_finite());
         }
         self.influences.retain(|own| own.weight > 0.0 && own.weight.is_finite());
-        if count(self) < before {
+        if self.size() < before {
             flaws.push(
                 "morphs that are not finite, and such or negative joint weights, are left out",
             );

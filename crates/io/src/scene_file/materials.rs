@@ -14,6 +14,7 @@ const OTHER_KEYS: &[&str] = &[
     "thin_walled",
     "priority",
     "emits_both_sides",
+    "hides_back",
     "unlit",
     "displacement",
     "catches_shadows",
@@ -82,6 +83,7 @@ fn edited(table: Table, mut material: Material, build: &mut Build) -> Result<Mat
         table.blame(key, material.validate())?;
     }
     table.set("thin_walled", &mut material.thin_walled)?;
+    table.set("hides_back", &mut material.hides_back)?;
     table.set("emits_both_sides", &mut material.emits_both_sides)?;
     table.set("unlit", &mut material.unlit)?;
     table.set("catches_shadows", &mut material.catches_shadows)?;

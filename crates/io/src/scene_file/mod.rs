@@ -120,8 +120,8 @@ impl SceneFile {
     /// The same, with `options` for its models. A root holds for the files that it names itself, too.
     pub fn load_with(&self, options: &ImportOptions) -> Result<Import, Error> {
         self.read(|root| {
-            if options.scene.is_some() || options.variant.is_some() {
-                refuse!("a scene file chooses a `scene` or a `variant` for each of its [[models]]");
+            if options.scene.is_some() || options.variant.is_some() || options.up.is_some() {
+                refuse!("a scene file gives each of its [[models]] a `scene`, a `variant` and a `rotation` of its own");
             }
             let mut build = Build {
                 folder: self.path.parent().unwrap_or(&self.path).into(),

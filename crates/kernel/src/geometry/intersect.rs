@@ -8,6 +8,12 @@ use crate::math::{Vec2, Vec3};
 /// [ask](crate::material::coverage::stops_ray).
 pub const CUTOUT: u32 = 1 << 31;
 
+/// Set beside it where the triangle's corners were mirrored on their way into the tree.
+pub const MIRRORED: u32 = 1;
+
+/// Both of those.
+pub const TAGS: u32 = CUTOUT | MIRRORED;
+
 /// What both back ends prepare from a ray's direction before they traverse.
 #[derive(Clone, Copy, Value)]
 pub struct Slopes<L: Lanes> {
@@ -50,6 +56,8 @@ pub struct Crossing<L: Lanes> {
     pub distance: Float<L>,
     /// The weights of the second and third corners.
     pub barycentric: Vec2<L>,
+    /// Whether the ray sees the corners run clockwise.
+    pub is_back: Mask<L>,
 }
 
 /// Tests corners that are relative to the ray's origin and [rolled](roll).
@@ -74,5 +82,5 @@ pub fn cross_triangle<L: Lanes>(
     let depth = (b.z - a.z).mul_add(barycentric.x, (c.z - a.z).mul_add(barycentric.y, a.z));
     let distance = depth * shear.z;
     let hits = inside & area.ne(0.0) & distance.gt(0.0) & distance.lt(reach);
-    Crossing { hits, distance, barycentric }
+    Crossing { hits, distance, barycentric, is_back: area.times_sign_of(shear.z).gt(0.0) }
 }

@@ -12,6 +12,9 @@ use crate::math::{Vec2, Vec3};
 /// Stands for infinity as a ray's reach, which shaders cannot spell.
 pub const FAR: f32 = 1e30;
 
+/// The reach of a camera's ray.
+pub const SEEING: f32 = 1.25 * FAR;
+
 /// The reach of a camera's ray that every blended surface stops, to be split there.
 pub const SPLITTING: f32 = 1.5 * FAR;
 

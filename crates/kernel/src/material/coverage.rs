@@ -6,36 +6,83 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use super::texture::Rgba;
 use super::{Material, flags};
-use crate::context::Store;
+use crate::context::{Features, Store, View};
+use crate::geometry::intersect::{CUTOUT, MIRRORED, TAGS};
 use crate::geometry::mesh::{Triangle, each};
-use crate::geometry::{Hit, Ray, SPLITTING};
+use crate::geometry::{FAR, Hit, Ray, SPLITTING};
 use crate::math::{Rgb, Vec2, interpolate};
 use crate::sampling::sobol::{hash, unit_float};
 
-/// The randomness of a ray's passage through blended surfaces. A probe has none, which is 0, and
-/// nor has a ray that splits, which is 1.
-#[kernel]
-pub fn ray_noise<L: Lanes>(seed: Uint<L>, is_probe: Mask<L>, ray: &Ray<L>) -> Uint<L> {
-    // The slot depends on how samples were batched, so the ray's own bits stand for the path.
-    let mut noise = seed;
-    let mut stir = |word: Uint<L>| noise = hash(noise ^ word);
-    (ray.origin, ray.direction).to_words(&mut stir);
-    (!is_probe).keep(ray.reach.eq(SPLITTING).select(Uint::of(1), noise.max(2)))
+/// The bits of what traversal keeps of a ray to decide where it stops.
+pub mod temper {
+    /// The randomness of its passage through blended surfaces. A probe has none, which is 0, and nor has a
+    /// ray that splits, which is 1.
+    pub const NOISE: u32 = SEES - 1;
+    /// It is the camera's.
+    pub const SEES: u32 = 1 << 30;
+    /// It stops at solids alone.
+    pub const SEEKS_SOLIDS: u32 = 1 << 31;
 }
 
-/// Whether a ray stops at `hit`. Traversal asks only about triangles that may not be opaque.
+/// A ray's [`temper`].
+#[kernel]
+pub fn ray_temper<L: Lanes>(features: Features, view: &View<L>, ray: &Ray<L>) -> Uint<L> {
+    let mut own = view.seeks_solids.keep(Uint::of(temper::SEEKS_SOLIDS));
+    if features.hidden_backs {
+        own = own | ray.reach.gt(FAR).keep(Uint::of(temper::SEES));
+    }
+    if features.cutouts {
+        // The slot depends on how samples were batched, so the ray's own bits stand for the path.
+        let mut noise = view.seed;
+        let mut stir = |word: Uint<L>| noise = hash(noise ^ word);
+        (ray.origin, ray.direction).to_words(&mut stir);
+        let noise = ray.reach.eq(SPLITTING).select(Uint::of(1), (noise & temper::NOISE).max(2));
+        own = own | (!view.is_probe).keep(noise);
+    }
+    own
+}
+
+/// Whether a ray that crosses a triangle of the `tagged` instance stops there. `is_back` is as the
+/// [`Crossing`](crate::geometry::intersect::Crossing) has it.
 ///
 /// The answer depends on the ray and the triangle alone, so the order of traversal does not matter.
-#[kernel(call)]
+#[kernel]
 pub fn stops_ray<L: Lanes>(
     store: Store<'_, L>,
     active: Mask<L>,
-    hit: Hit<L>,
-    noise: Uint<L>,
+    tagged: Hit<L>,
+    (own, is_back): (Uint<L>, Mask<L>),
 ) -> Mask<L> {
-    let triangle = Triangle::load(store.memory, active, hit.instance, hit.triangle);
-    let u = noise.ne(1).keep(unit_float(hash(hash(noise + hit.instance) + hit.triangle)));
-    noise.eq(0).select(Float::of(0.5), u).lt(presence(store, active, &triangle, hit.barycentric))
+    let (features, hit) = (store.features, Hit { instance: tagged.instance & !TAGS, ..tagged });
+    let sees_back = own.has(temper::SEES) & (is_back ^ tagged.instance.has(MIRRORED));
+    let (seeks, is_cutout) = (own.has(temper::SEEKS_SOLIDS), tagged.instance.has(CUTOUT));
+    let may_pass =
+        if features.filters_camera_rays() { is_cutout | sees_back | seeks } else { is_cutout };
+    active.when(may_pass, Mask::all(), |active| {
+        L::call(|| {
+            let triangle = Triangle::load(store.memory, active, hit.instance, hit.triangle);
+            let mut stops = Mask::all();
+            if features.filters_camera_rays() {
+                let own = store.memory.load::<Material<L>>(active, triangle.material).flags;
+                stops =
+                    seeks.select(own.has(flags::SOLID), !(sees_back & own.has(flags::HIDES_BACK)));
+            }
+            if features.cutouts {
+                let noise = own & temper::NOISE;
+                let u =
+                    noise.ne(1).keep(unit_float(hash(hash(noise + hit.instance) + hit.triangle)));
+                stops = active.when(stops & is_cutout, stops, |active| {
+                    noise.eq(0).select(Float::of(0.5), u).lt(presence(
+                        store,
+                        active,
+                        &triangle,
+                        hit.barycentric,
+                    ))
+                });
+            }
+            stops
+        })
+    })
 }
 
 /// The factor by which its texture and its opacity scale a material's emission at `point`.

@@ -45,6 +45,8 @@ pub mod flags {
     pub const CATCHER: u32 = 1 << 16;
     /// It parts colours.
     pub const DISPERSIVE: u32 = 1 << 17;
+    /// The camera looks through its back.
+    pub const HIDES_BACK: u32 = 1 << 18;
     /// It is a sheet that light can cross.
     pub const TRANSLUCENT: u32 = 1 << 15;
     /// The place of the two bits of its priority.

@@ -7,7 +7,7 @@ use super::bevel::{self, Probing};
 use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, HAS_BEHIND, PROBING, SPECTRAL};
 use super::{MAX_FREE_STEPS, Path, Shaded, shade};
 use crate::context::{Store, Uniforms};
-use crate::geometry::{FAR, Hit, Ray, SPLITTING};
+use crate::geometry::{Hit, Ray, SEEING, SPLITTING};
 use crate::material::{Material, flags};
 use crate::math::{Rgb, Vec3};
 use crate::medium::Nest;
@@ -51,8 +51,8 @@ pub fn shade_with_detours<L: Lanes>(
         (path, stash.again) = active.when(may_fork, (path, stash.again), |active| {
             let triangle = uniforms.triangle(store, active, hit, path.ray.slot);
             let own = store.memory.load::<Material<L>>(active, triangle.material).flags;
-            let forks =
-                own.has(flags::DISPERSIVE) & !(own.has(flags::BLEND) & path.ray.reach.gt(FAR));
+            let forks = own.has(flags::DISPERSIVE)
+                & !(own.has(flags::BLEND) & path.ray.reach.eq(SPLITTING));
             let first = Path {
                 throughput: path.throughput / wavelengths.to_float(),
                 state: path.state | FORKED,
@@ -74,7 +74,7 @@ pub fn shade_with_detours<L: Lanes>(
         shaded.next.state = shaded.next.state | splits.keep(Uint::of(HAS_BEHIND));
 
         let (origin, direction, throughput) = stash.behind;
-        let reach = depth.lt(LAST_FORK).select(Float::of(SPLITTING), Float::of(FAR));
+        let reach = depth.lt(LAST_FORK).select(Float::of(SPLITTING), Float::of(SEEING));
         let ray = Ray { origin, reach, direction, slot: path.ray.slot };
         let behind =
             Path { ray, throughput, state: depth + 1, eta: Float::of(1.0), ..Path::zero() };
@@ -84,7 +84,7 @@ pub fn shade_with_detours<L: Lanes>(
             ..stash.again.0
         };
         let repeats = path.state.has(FORKED) & number.lt(wavelengths);
-        let waiting = repeats.select((again, stash.again.1), (behind, Nest::zero()));
+        let waiting = repeats.select((again, stash.again.1), (behind, uniforms.view.nest));
         let resumes = !shaded.goes_on()
             & (repeats | splits | path.state.has(HAS_BEHIND))
             & (depth + 1).lt(MAX_FREE_STEPS);

@@ -22,7 +22,7 @@ use crate::context::{Features, Store, Uniforms};
 use crate::film::Gain;
 use crate::geometry::instance::Instance;
 use crate::geometry::mesh::Triangle;
-use crate::geometry::{FAR, Hit, Ray, SPLITTING};
+use crate::geometry::{Hit, Ray, SEEING, SPLITTING};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
 use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
@@ -161,7 +161,7 @@ pub fn generate<L: Lanes>(
         let (closing, time) = (view.closing.ray(pixel, offset, lens), uniforms.moment(sampler));
         (opening.0.lerp(closing.0, time), opening.1.lerp(closing.1, time).normalize_or(opening.1))
     });
-    let reach = view.splits_blends.select(Float::of(SPLITTING), Float::of(FAR));
+    let reach = view.splits_blends.select(Float::of(SPLITTING), Float::of(SEEING));
     let ray = Ray { origin, reach, direction, slot };
     Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
 }

@@ -9,7 +9,7 @@ use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
 use crate::geometry::surface::{Surface, keep_reflection_above};
-use crate::geometry::{FAR, Hit, Ray};
+use crate::geometry::{FAR, Hit, Ray, SPLITTING};
 use crate::light::emitter::solid_angle_pdf;
 use crate::light::tree::{self, Receiver};
 use crate::material::{Material, Point, Textured, coverage, flags};
@@ -76,7 +76,8 @@ pub fn shade<L: Lanes>(
     let boundary = nest.meet(store, active & is_hit, triangle.material, material.flags, front);
 
     let sampler = uniforms.sampler(features, ray.slot, depth);
-    // A camera may stand inside a solid, unless the ray could have got in through a gap.
+    // A ray may start in a solid that the view is not known to be in, unless it could have got in
+    // through a gap.
     let inside =
         (path.is_first() & boundary.is_unentered & !material.flags.has(flags::MASK | flags::BLEND))
             .select(triangle.material, nest.material());
@@ -93,7 +94,7 @@ pub fn shade<L: Lanes>(
     };
     let mut behind = Value::zero();
     if features.forks && features.cutouts {
-        let splits = lands & ray.reach.gt(FAR) & material.flags.has(flags::BLEND);
+        let splits = lands & ray.reach.eq(SPLITTING) & material.flags.has(flags::BLEND);
         let presence = active.when(splits, Float::of(1.0), |active| {
             coverage::presence(store, active, &triangle, hit.barycentric)
         });

@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 use raywright_kernel::geometry::instance::InstanceRecord;
-use raywright_kernel::geometry::intersect::CUTOUT;
+use raywright_kernel::geometry::intersect::{CUTOUT, MIRRORED};
 use raywright_kernel::geometry::mesh;
 use raywright_kernel::material::{Material, flags};
 use raywright_lanes::{Mask, Memory, Scalar, Uint};
@@ -52,7 +52,8 @@ fn triangle(heap: &Heap, address: u32, index: u32) -> Option<Triangle> {
         .has(flags::MASK | flags::BLEND)
         .get();
     let is_near = corners.iter().all(|corner| corner.abs().element_sum() < HORIZON as f32);
-    Triangle::new(corners, index, if is_cutout { address | CUTOUT } else { address })
+    let mirrored = if own.instance.determinant.get() < 0.0 { MIRRORED } else { 0 };
+    Triangle::new(corners, index, address | mirrored | if is_cutout { CUTOUT } else { 0 })
         .filter(|_| is_near)
 }
 

@@ -40,7 +40,9 @@ pub struct Flight {
     shelves: [Vec<Shelved>; FLIGHT],
     /// The bits of each ray's reach, or 0 once a shadow ray is blocked.
     reaches: Column,
-    noises: Column,
+    tempers: Column,
+    /// Whether any is not 0.
+    has_tempers: bool,
     /// Each ray's origin and direction in render space, and its time, for entering instances.
     outer: [Quad; 2 * FLIGHT],
     found: Found,
@@ -59,7 +61,8 @@ impl Flight {
             frontiers: [Zeroable::zeroed(); _],
             shelves: [const { Vec::new() }; _],
             reaches: Zeroable::zeroed(),
-            noises: Zeroable::zeroed(),
+            tempers: Zeroable::zeroed(),
+            has_tempers: false,
             outer: [[0; 4]; _],
             found: Zeroable::zeroed(),
             crossings: [Zeroable::zeroed(); _],
@@ -139,16 +142,9 @@ impl Flight {
                 self.outer[2 * (start + lane)..][..2].copy_from_slice(&[quad(0), quad(4)]);
             }
         }
-        if target.features.cutouts {
-            self.noises.write(
-                start,
-                coverage::ray_noise(
-                    Uint::of(target.uniforms.view.seed.get()),
-                    Mask::of(target.uniforms.view.is_probe.get()),
-                    ray,
-                ),
-            );
-        }
+        let tempers = coverage::ray_temper(target.features, &broadcast(target.uniforms.view), ray);
+        self.tempers.write(start, tempers);
+        self.has_tempers = (self.has_tempers && start > 0) || L::bits(active & tempers.ne(0)) != 0;
         // A shadow ray with no length is not traced, and not blocked either.
         let is_sound = ray.is_sound();
         self.reaches.write(start, is_sound.select(ray.reach.to_bits(), Uint::of(1)));

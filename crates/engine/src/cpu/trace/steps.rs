@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use raywright_kernel::context::Store;
 use raywright_kernel::geometry::Hit;
 use raywright_kernel::geometry::instance::Instance;
-use raywright_kernel::geometry::intersect::{CUTOUT, Crossing, cross_triangle};
+use raywright_kernel::geometry::intersect::{Crossing, TAGS, cross_triangle};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec3;
 use raywright_lanes::{Float, Host, Mask, Memory, Uint, kernel};
@@ -81,7 +81,8 @@ impl Flight {
         let (list, target) = (&self.lists[kind::LEAF as usize], &Target { ..*target });
         for index in 0..list.len() {
             let (ray, leaf) = list.get(index);
-            let Crossing { hits, distance, barycentric } = self.cross_leaf::<L>(target, ray, leaf);
+            let Crossing { hits, distance, barycentric, .. } =
+                self.cross_leaf::<L, ANY>(target, ray, leaf);
             if ANY {
                 self.reaches
                     .set(ray, select_unpredictable(L::bits(hits) != 0, 0, self.reaches.get(ray)));
@@ -106,7 +107,7 @@ impl Flight {
                 self.reaches.set(ray, keys[visit] & !LANE);
                 self.found
                     .instances
-                    .set(ray, (word(INSTANCE_ROW) | self.aims.of(ray).instance()) & !CUTOUT);
+                    .set(ray, (word(INSTANCE_ROW) | self.aims.of(ray).instance()) & !TAGS);
                 self.found.triangles.set(ray, word(INDEX_ROW));
                 self.found.barycentrics[0].set(ray, crossings[visit % L::WIDTH][1].0[lane]);
                 self.found.barycentrics[1].set(ray, crossings[visit % L::WIDTH][2].0[lane]);
@@ -114,7 +115,12 @@ impl Flight {
         }
     }
 
-    fn cross_leaf<L: Host>(&self, target: &Target<'_>, ray: usize, leaf: u32) -> Crossing<L> {
+    fn cross_leaf<L: Host, const ANY: bool>(
+        &self,
+        target: &Target<'_>,
+        ray: usize,
+        leaf: u32,
+    ) -> Crossing<L> {
         let aim = self.aims.of(ray);
         let corner = |corner: usize| {
             let along = |axis: usize| {
@@ -127,17 +133,17 @@ impl Flight {
             Vec3::new(Float::of(aim.shear(0)), Float::of(aim.shear(1)), Float::of(aim.shear(2)));
         let reach = Float::of(f32::from_bits(self.reaches.get(ray)));
         let crossing = cross_triangle([corner(0), corner(1), corner(2)], shear, reach);
-        if !target.features.cutouts {
+        if !(target.features.cutouts || (!ANY && self.has_tempers)) {
             return crossing;
         }
-        let instance = target.row(leaf, INSTANCE_ROW * L::WIDTH) | aim.instance();
-        let hits = crossing.hits.when(instance.has(CUTOUT), crossing.hits, |active| {
-            let store = Store { memory: Memory(target.heap), features: target.features };
-            let triangle = target.row(leaf, INDEX_ROW * L::WIDTH);
-            let hit =
-                Hit { instance: instance & !CUTOUT, triangle, barycentric: crossing.barycentric };
-            coverage::stops_ray(store, active, hit, Uint::of(self.noises.get(ray)))
-        });
+        let hit = Hit {
+            instance: target.row(leaf, INSTANCE_ROW * L::WIDTH) | aim.instance(),
+            triangle: target.row(leaf, INDEX_ROW * L::WIDTH),
+            barycentric: crossing.barycentric,
+        };
+        let store = Store { memory: Memory(target.heap), features: target.features };
+        let own = (Uint::of(self.tempers.get(ray)), crossing.is_back);
+        let hits = crossing.hits & coverage::stops_ray(store, crossing.hits, hit, own);
         Crossing { hits, ..crossing }
     }
 

@@ -27,7 +27,7 @@ pub struct BufferView {
 
 #[derive(Default, Deserialize)]
 pub struct ViewExtensions {
-    #[serde(rename = "EXT_meshopt_compression")]
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
     pub meshopt: Option<Meshopt>,
 }
 

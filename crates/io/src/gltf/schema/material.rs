@@ -61,6 +61,10 @@ pub struct MaterialExtensions {
     pub iridescence: Iridescence,
     #[serde(rename = "KHR_materials_sheen")]
     pub sheen: Sheen,
+    #[serde(rename = "KHR_materials_diffuse_transmission")]
+    pub diffuse_transmission: DiffuseTransmission,
+    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+    pub specular_glossiness: Option<SpecularGlossiness>,
     #[serde(rename = "KHR_materials_unlit")]
     pub unlit: Option<IgnoredAny>,
     #[serde(flatten)]
@@ -146,6 +150,46 @@ pub struct Sheen {
     pub sheen_roughness_texture: Option<TextureInfo>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DiffuseTransmission {
+    pub diffuse_transmission_factor: f32,
+    pub diffuse_transmission_texture: Option<TextureInfo>,
+    pub diffuse_transmission_color_factor: Option<[f32; 3]>,
+    pub diffuse_transmission_color_texture: Option<TextureInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SpecularGlossiness {
+    pub diffuse_factor: Option<[f32; 4]>,
+    pub diffuse_texture: Option<TextureInfo>,
+    pub specular_factor: Option<[f32; 3]>,
+    pub glossiness_factor: Option<f32>,
+    pub specular_glossiness_texture: Option<TextureInfo>,
+}
+
+impl Material {
+    /// Says specular-glossiness in the terms of the extensions that succeeded it: a dielectric of
+    /// infinite index, whose specular colour is its reflectance. Its texture's alpha still needs baking.
+    pub fn modernise(&mut self) {
+        let Some(old) = &mut self.extensions.specular_glossiness else { return };
+        self.pbr_metallic_roughness = MetallicRoughness {
+            base_color_factor: old.diffuse_factor,
+            base_color_texture: old.diffuse_texture.take(),
+            metallic_factor: Some(0.0),
+            roughness_factor: Some(1.0 - old.glossiness_factor.unwrap_or(1.0)),
+            metallic_roughness_texture: None,
+        };
+        self.extensions.specular = Specular {
+            specular_color_factor: old.specular_factor,
+            specular_color_texture: old.specular_glossiness_texture.take(),
+            ..Specular::default()
+        };
+        self.extensions.ior.ior = Some(0.0);
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextureInfo {
@@ -188,6 +232,8 @@ pub struct Texture {
 pub struct TextureExtensions {
     #[serde(rename = "EXT_texture_webp")]
     pub webp: Source,
+    #[serde(rename = "KHR_texture_basisu")]
+    pub ktx2: Source,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,5 +1,6 @@
 //! The parts of glTF's JSON that the importer reads, under the specification's names.
 
+mod animation;
 mod data;
 mod material;
 mod scene;
@@ -8,9 +9,10 @@ use std::fmt::{self, Display};
 
 use serde::Deserialize;
 
+pub(super) use animation::{Animation, Channel, Interpolation, Skin};
 pub(super) use data::{Accessor, Buffer, BufferView, Component, Meshopt, Sparse};
 pub(super) use material::{AlphaMode, Image, Material, Sampler, Texture, TextureInfo};
-pub(super) use scene::{Camera, Light, LightKind, Mesh, Node, Primitive, Scene};
+pub(super) use scene::{Camera, Draco, Light, LightKind, Mesh, Node, Primitive, Scene};
 
 use crate::error::{Fault, refuse};
 
@@ -31,8 +33,8 @@ pub struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Buffer>,
-    pub skins: Vec<Named>,
-    pub animations: Vec<Named>,
+    pub skins: Vec<Skin>,
+    pub animations: Vec<Animation>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +49,14 @@ pub struct Asset {
 pub struct DocumentExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub punctual: Punctual,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Variants,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Variants {
+    pub variants: Vec<Named>,
 }
 
 #[derive(Default, Deserialize)]
@@ -55,7 +65,6 @@ pub struct Punctual {
     pub lights: Vec<Light>,
 }
 
-/// Something that is read only to be named in a warning.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Named {
@@ -111,6 +120,8 @@ listed! {
     Node: nodes "nodes",
     Camera: cameras "cameras",
     Light: extensions.punctual.lights "lights",
+    Skin: skins "skins",
+    Animation: animations "animations",
     Mesh: meshes "meshes",
     Material: materials "materials",
     Texture: textures "textures",
