@@ -322,3 +322,48 @@ fn passes_go_into_the_exr_with_ids_as_integers() {
         assert!(folder.run(&format!("render bare.gltf -o {flags}")).unwrap_err().contains(cause));
     }
 }
+
+/// The bare triangle, which a clip carries from 0 to 1 along X in a second, and two cameras.
+fn animated() -> String {
+    let more = r#""type": "VEC3"}, {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "SCALAR"},
+        {"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"}],
+        "animations": [{"name": "Slide", "samplers": [{"input": 1, "output": 2}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],
+        "cameras": [{"perspective": {"yfov": 1}}, {"orthographic": {"ymag": 2}}], "extensionsUsed": ["ACME_fur"],"#;
+    let nodes =
+        r#"[{"mesh": 0}, {"camera": 0}, {"name": "Flat", "camera": 1, "translation": [0, 0, 5]}]"#;
+    BARE_MODEL
+        .replace(r#""type": "VEC3"}],"#, more)
+        .replace(r#"[{"mesh": 0}]"#, nodes)
+        .replace("[0]}]", "[0, 1, 2]}]")
+}
+
+#[test]
+fn a_model_is_described() {
+    let folder = Folder::new();
+    folder.write("a.gltf", &animated());
+    let info: Value = serde_json::from_str(&folder.run("info a.gltf --json").unwrap()).unwrap();
+    assert_eq!((&info["triangles"], &info["instances"]), (&1.into(), &1.into()));
+    assert_eq!(info["bounds"], serde_json::json!({"min": [0.0, 0.0, 0.0], "max": [1.0, 1.0, 0.0]}));
+    assert_eq!(info["clips"], serde_json::json!([{"name": "Slide", "seconds": 1.0}]));
+    let text = folder.run("info a.gltf").unwrap();
+    assert!(text.contains("\"Flat\" (orthographic)") && text.contains("ACME_fur"), "{text}");
+    assert!(folder.run("info broken.gltf").unwrap_err().contains("broken.gltf"));
+}
+
+#[test]
+fn a_moment_of_a_clip_is_shown_with_its_motion() {
+    let folder = Folder::new();
+    folder.write("a.gltf", &animated());
+    let line = "render a.gltf -o a.exr --size 40x40 --spp 1 --camera Flat --aov motion --fps 10";
+    folder.run(&format!("{line} --clip Slide --time 0.5")).unwrap();
+    let picture =
+        exr::prelude::read_first_flat_layer_from_file(folder.0.path().join("a.exr")).unwrap();
+    let across =
+        picture.layer_data.channel_data.list.iter().find(|own| own.name == *"motion.X").unwrap();
+    let row = Vec::from_iter(across.sample_data.values_as_f32().skip(19 * 40).take(40));
+    // Ten pixels are a unit, and a frame is a tenth of that.
+    assert!(row[24] == 0.0 && (row[25] - 1.0).abs() < 1e-4, "{row:?}");
+    assert!(folder.run(&format!("{line} --time 2")).unwrap().contains("ends at 1.000 s"));
+    assert!(folder.run(&format!("{line} --clip Run")).unwrap_err().contains("0 \"Slide\""));
+}

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use raywright_lanes::{Quad, Scalar, Value, words};
 
 /// Blocks are whole cache lines, so that the CPU's tree nodes load aligned.
@@ -12,9 +11,54 @@ const LINE_QUADS: u32 = 4;
 /// Kept free at the start: address 0 means "none", and idle lanes load from it.
 const RESERVED_QUADS: u32 = 64;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([Quad; LINE_QUADS as usize]);
+/// Quads that start on a cache line.
+///
+/// A vector of aligned lines would be copied whenever it grew, which doubles the memory at its peak.
+/// Plain words are moved by remapping their pages, and then lie as they did within a line.
+#[derive(Default)]
+struct Lines {
+    words: Vec<u32>,
+    start: usize,
+    len: usize,
+}
+
+impl Lines {
+    const WORDS: usize = 4 * LINE_QUADS as usize;
+
+    fn quads(&self) -> &[Quad] {
+        self.words[self.start..][..self.len].as_chunks().0
+    }
+
+    fn quads_mut(&mut self) -> &mut [Quad] {
+        self.words[self.start..][..self.len].as_chunks_mut().0
+    }
+
+    /// Lets `change` reallocate the words, and moves them back onto a line.
+    fn reallocate(&mut self, change: impl FnOnce(&mut Vec<u32>)) {
+        change(&mut self.words);
+        let start = (self.words.as_ptr().addr() / 4).wrapping_neg() % Self::WORDS;
+        if start != self.start {
+            self.words.copy_within(self.start..self.start + self.len, start);
+            self.start = start;
+        }
+    }
+
+    fn resize(&mut self, quads: usize) {
+        self.len = self.len.min(4 * quads);
+        self.reallocate(|words| {
+            let len = 4 * quads + Self::WORDS;
+            // Doubling could ask for more than the machine has, when far less will be used.
+            if len > words.capacity() {
+                words.reserve_exact(len + len / 4 - words.len());
+            }
+            words.resize(len, 0);
+            if words.capacity() > 4 * words.len() {
+                words.shrink_to(2 * words.len());
+            }
+        });
+        self.len = 4 * quads;
+    }
+}
 
 /// A run of quads. It is not `Copy`, so that it is freed once.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -37,7 +81,7 @@ impl Block {
 
 /// Quads, sub-allocated best fit. Replacing a block moves only its own bytes.
 pub struct Heap {
-    lines: Vec<Line>,
+    lines: Lines,
     gaps_by_address: BTreeMap<u32, u32>,
     gaps_by_size: BTreeSet<(u32, u32)>,
     dirty: Vec<Range<u32>>,
@@ -48,8 +92,10 @@ impl Heap {
     pub const MAX_QUADS: u64 = 1 << 31;
 
     pub fn new() -> Self {
+        let mut lines = Lines::default();
+        lines.resize(RESERVED_QUADS as usize);
         Self {
-            lines: vec![Line::zeroed(); (RESERVED_QUADS / LINE_QUADS) as usize],
+            lines,
             gaps_by_address: BTreeMap::new(),
             gaps_by_size: BTreeSet::new(),
             dirty: Vec::new(),
@@ -57,7 +103,7 @@ impl Heap {
     }
 
     pub fn quads(&self) -> &[Quad] {
-        bytemuck::cast_slice(&self.lines)
+        self.lines.quads()
     }
 
     /// The quads between blocks.
@@ -67,7 +113,7 @@ impl Heap {
 
     /// Keeps room for an eighth more, so that the first edits after a build copy nothing.
     pub fn keep_room(&mut self) {
-        self.lines.reserve_exact(self.lines.len() / 8);
+        self.lines.reallocate(|words| words.reserve_exact(words.len() / 8));
     }
 
     /// A block whose contents are unspecified. Panics beyond [`Self::MAX_QUADS`], which a commit
@@ -80,7 +126,7 @@ impl Heap {
         assert!(((end + quads) as u64) < Self::MAX_QUADS, "the heap is full");
         let quads = (quads as u32).next_multiple_of(LINE_QUADS);
         let Some(&(size, address)) = self.gaps_by_size.range((quads, 0)..).next() else {
-            self.lines.resize((end + quads as usize) / LINE_QUADS as usize, Line::zeroed());
+            self.lines.resize(end + quads as usize);
             return Block { address: end as u32, quads };
         };
         self.close_gap(address, size);
@@ -103,10 +149,7 @@ impl Heap {
             (address, quads) = (before, quads + size);
         }
         if (address + quads) as usize == self.quads().len() {
-            self.lines.truncate((address / LINE_QUADS) as usize);
-            if self.lines.capacity() > 4 * self.lines.len() {
-                self.lines.shrink_to(2 * self.lines.len());
-            }
+            self.lines.resize(address as usize);
         } else {
             self.open_gap(address, quads);
         }
@@ -141,7 +184,7 @@ impl Heap {
 
     /// Borrows everything. The caller must [`note`](Self::note) what it changes.
     pub fn unnoted(&mut self) -> &mut [Quad] {
-        bytemuck::cast_slice_mut(&mut self.lines)
+        self.lines.quads_mut()
     }
 
     #[inline]
@@ -256,6 +299,20 @@ mod tests {
         heap.free(joined);
         heap.free(last);
         assert_eq!(heap.quads().len(), RESERVED_QUADS as usize);
+    }
+
+    #[test]
+    fn growing_and_shrinking_keep_the_contents_on_a_line() {
+        let mut heap = Heap::new();
+        let first = heap.insert(&[[1, 2, 3, 4]]).address() as usize;
+        for quads in (0..18).map(|bits| 3 << bits) {
+            let block = heap.allocate(quads);
+            heap.keep_room();
+            if quads % 5 != 1 {
+                heap.free(block);
+            }
+            assert_eq!((heap.quads()[first], heap.quads().as_ptr().addr() % 64), ([1, 2, 3, 4], 0));
+        }
     }
 
     #[test]

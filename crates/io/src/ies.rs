@@ -23,9 +23,14 @@ pub struct Profile {
 
 /// Reads an IES file of any edition, with photometry of type C.
 pub fn load_ies(path: &Path) -> Result<Profile, Error> {
+    import_ies(path, &read_file(path)?)
+}
+
+/// The same from memory. `name` stands in errors.
+pub fn import_ies(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Profile, Error> {
     // Only the header, which is not used, has text, and that in any encoding.
-    let table = Table::parse(&String::from_utf8_lossy(&read_file(path)?));
-    table.and_then(|table| table.profile()).map_err(|fault| fault.in_file(path))
+    let table = Table::parse(&String::from_utf8_lossy(bytes));
+    table.and_then(|table| table.profile()).map_err(|fault| fault.in_file(name.as_ref()))
 }
 
 /// Angles are in degrees.
@@ -97,6 +102,9 @@ impl Table {
         }
         numbers.list(4, "the luminaire's size")?;
         let ballast = numbers.list(3, "the ballast's figures")?[0];
+        if rows < 2 {
+            refuse!("with one vertical angle, the light covers no directions");
+        }
         let vertical = numbers.angles(rows, 180.0, "the vertical angles")?;
         let horizontal = numbers.angles(columns, 360.0, "the horizontal angles")?;
         let candela = numbers.list(rows.saturating_mul(columns), "the candela values")?;

@@ -18,7 +18,7 @@ mod scene_file;
 mod warnings;
 
 pub use error::Error;
-pub use ies::{Profile, load_ies};
+pub use ies::{Profile, import_ies, load_ies};
 pub use model::{Import, ImportOptions, import_model, load_model, load_model_with};
 pub use output::OutputFile;
 pub use picture::{

@@ -13,6 +13,18 @@ static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| decode_srgb(Float::<Scalar>::of(byte as f32 / 255.0)).get())
 });
 
+/// The steps of linear light in which bytes are averaged: each code has five or more.
+const STEPS: usize = 1 << 14;
+
+/// From a code to its step, and back.
+static SRGB_STEPS: LazyLock<([u16; 256], Vec<u8>)> = LazyLock::new(|| {
+    let code = |step| encode_srgb(Float::<Scalar>::of(step as f32 / STEPS as f32)).get();
+    (
+        LINEAR_FROM_SRGB.map(|linear| (linear * STEPS as f32).round() as u16),
+        (0..=STEPS).map(|step| (code(step) * 255.0 + 0.5) as u8).collect(),
+    )
+});
+
 /// One level.
 #[derive(Clone, Copy)]
 pub struct Mipmap {
@@ -52,7 +64,7 @@ pub fn paint(
 ) {
     let span = |start: u32, len: u32| start as usize..(start + len) as usize;
     let (mut columns, mut rows, mut finer) =
-        (span(rect.x, rect.width), span(rect.y, rect.height), None);
+        (span(rect.x, rect.width), span(rect.y, rect.height), None::<Mipmap>);
     for level in chain(texture) {
         if finer.is_some() {
             let halved = |span: Range<usize>, side: usize| {
@@ -65,6 +77,17 @@ pub fn paint(
             let place = level.word(texels.start)..level.word(texels.end);
             match finer {
                 None => copy(&mut words[place.clone()], texture.texels(), texels),
+                Some(finer)
+                    if level.format != format::FLOATS && (finer.width | finer.height) % 2 == 0 =>
+                {
+                    let (above, own) = words.split_at_mut(place.start);
+                    let row = |y: usize| &above[finer.word(y * finer.width + 2 * columns.start)..];
+                    halve_bytes(
+                        &mut own[..columns.len()],
+                        [row(2 * y), row(2 * y + 1)],
+                        level.format,
+                    );
+                }
                 Some(finer) => columns.clone().for_each(|x| level.average(words, finer, x, y)),
             }
             wrote(place);
@@ -89,6 +112,28 @@ fn copy(words: &mut [u32], source: &Texels, range: Range<usize>) {
                 .zip(values)
                 .for_each(|(word, &value)| *word = physical(value).to_bits());
         }
+    }
+}
+
+/// The usual case of [`Mipmap::average`], in integers.
+fn halve_bytes(out: &mut [u32], [top, bottom]: [&[u32]; 2], format: u32) {
+    let squares = top.as_chunks::<2>().0.iter().zip(bottom.as_chunks::<2>().0);
+    let squares = out.iter_mut().zip(squares.map(|(&[a, b], &[c, d])| [a, b, c, d]));
+    // Every other byte has room for its sum.
+    let mean = |[a, b, c, d]: [u32; 4], shift: u32| {
+        let part = |word: u32| (word >> shift) & 0x00ff_00ff;
+        (((part(a) + part(b) + part(c) + part(d) + 0x0002_0002) >> 2) & 0x00ff_00ff) << shift
+    };
+    if format == format::BYTES {
+        return squares.for_each(|(out, square)| *out = mean(square, 0) | mean(square, 8));
+    }
+    let (steps, codes) = &*SRGB_STEPS;
+    for (out, square @ [a, b, c, d]) in squares {
+        let curved = |shift: u32| {
+            let step = |word: u32| usize::from(steps[usize::from((word >> shift) as u8)]);
+            u32::from(codes[(step(a) + step(b) + step(c) + step(d) + 2) / 4]) << shift
+        };
+        *out = curved(0) | curved(8) | curved(16) | (mean(square, 8) & 0xff00_0000);
     }
 }
 
@@ -183,6 +228,21 @@ mod tests {
             texture.write_floats(rect, &[[(x * y) as f32; 4]; 2]).unwrap();
             paint(&mut words, &texture, rect, drop);
             assert_eq!(words, painted(&texture));
+        }
+    }
+
+    #[test]
+    fn bytes_are_halved_as_floats_would_be() {
+        for space in [ColorSpace::Srgb, ColorSpace::Linear] {
+            let texels =
+                (0..64 * 64u32).map(|i| i.wrapping_mul(0x9e37_79b9).to_le_bytes()).collect();
+            let texture = Texture::new(64, 64, Texels::Bytes(texels, space)).unwrap();
+            let (quick, levels) = (painted(&texture), Vec::from_iter(chain(&texture)));
+            let mut exact = quick.clone();
+            (0..32 * 32).for_each(|i| levels[1].average(&mut exact, levels[0], i % 32, i / 32));
+            let [quick, exact] =
+                [&quick, &exact].map(|words| bytemuck::cast_slice::<u32, u8>(words));
+            assert!(quick.iter().zip(exact).all(|(a, &b)| a.abs_diff(b) <= 1));
         }
     }
 

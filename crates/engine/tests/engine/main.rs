@@ -16,6 +16,7 @@ mod gpu;
 mod lamps;
 mod layers;
 mod media;
+mod models;
 mod passes;
 mod progress;
 mod repeatable;

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{DAffine3, DVec3, Vec3};
-use raywright::scene::{Fog, Light, Material, Mesh, Scene, shapes};
+use raywright::scene::{Camera, Fog, Light, Material, Mesh, Scene, shapes};
 
 use crate::fixture::*;
 
@@ -168,5 +168,29 @@ fn a_ray_that_slips_into_a_blended_solid_is_not_dimmed_on_its_way_there() {
         // A quarter of the rays meet both faces.
         let found = mean(&shoot(&cpu(), &scene, sharp(32, 32).with_split_blends(splits), 64));
         assert_near(found, Vec3::splat(0.875), 0.005, &cpu());
+    }
+}
+
+#[test]
+fn a_camera_under_water_sees_it_in_front_of_everything() {
+    let wall = Material::lamp(Vec3::ONE);
+    // Inside a tank, beside it, and under a lone pane that faces up.
+    let pane = shapes::quad(Vec3::Y * 3.0, Vec3::X * 9.0, Vec3::Z * -9.0);
+    for (mesh, expected) in [(slab(-1.0, 5.0), 0.25), (slab(-1.0, 1.0), 0.5), (pane, 1.0)] {
+        let mut scene = Scene::new();
+        scene.add_camera(
+            Camera::Perspective { yfov: 0.01 },
+            DAffine3::from_translation(DVec3::Z * 2.0),
+        );
+        place(&mut scene, card(), wall.clone());
+        place(&mut scene, mesh, dye(0));
+        for device in devices() {
+            assert_near(
+                mean(&shoot(&device, &scene, sharp(8, 8), 64)),
+                Vec3::splat(expected),
+                0.004,
+                &device,
+            );
+        }
     }
 }

@@ -169,3 +169,36 @@ fn a_normal_map_turns_a_mirror_right_and_up_with_or_without_tangents() {
         }
     }
 }
+
+#[test]
+fn the_camera_looks_through_hidden_backs_even_where_a_front_lies_on_them() {
+    let sheet = |color: Vec3| Material { hides_back: true, ..Material::unlit(color) };
+    let (turned, mirrored) = (glam::DVec3::new(-1.0, 1.0, -1.0), glam::DVec3::new(-1.0, 1.0, 1.0));
+    for (is_instanced, shown) in
+        [(false, glam::DVec3::ONE), (false, mirrored), (true, glam::DVec3::ONE), (true, mirrored)]
+    {
+        let mut scene = stage(0.0);
+        let mesh = scene.add(if is_instanced { card().into_dynamic() } else { card() });
+        let faces = [
+            (turned, Vec3::X, 0.0),
+            (shown, Vec3::Y, 0.0),
+            (turned * mirrored, Vec3::Z, 0.0),
+            (turned, Vec3::Z, 1.0),
+        ];
+        let materials = faces.map(|(scale, color, height)| {
+            let material = scene.add(sheet(color));
+            let transform = glam::DAffine3::from_translation(glam::DVec3::Z * height)
+                * glam::DAffine3::from_scale(scale);
+            scene.add(raywright::scene::Node::object(mesh, material).with_transform(transform));
+            material
+        });
+        for device in devices() {
+            let engine = raywright::Engine::new(device.clone(), &scene).unwrap();
+            assert_near(mean(&picture(&engine, sharp(8, 8), 4)), Vec3::Y, 1e-6, &device);
+            assert_eq!(
+                engine.render(sharp(8, 8)).unwrap().pick(2, 3).unwrap().unwrap().material,
+                materials[1]
+            );
+        }
+    }
+}

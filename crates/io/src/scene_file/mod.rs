@@ -59,7 +59,12 @@ pub struct Setting {
 impl SceneFile {
     /// Reads the file, and checks its syntax, its version and its sections' names.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let text = String::from_utf8(read_file(path)?);
+        Self::from_bytes(path, read_file(path)?)
+    }
+
+    /// The same for the contents of a file at `path`, which need not exist.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, Error> {
+        let text = String::from_utf8(bytes);
         let text = text.map_err(|_| Fault::new("a scene file must be UTF-8").in_file(path))?;
         let file = Self { path: path.to_owned(), text, has_sky: false, skips_environment: false };
         let has_sky = file.read(|root| {

@@ -33,12 +33,13 @@ fn each_defect_is_named() {
         ("/accessors/0/count", json!("3"), "accessors[0].count: invalid type"),
         ("/accessors/0", unbacked, "without a buffer view are more than the limit"),
         ("/accessors/0/type", json!("VEC2"), "accessors[0] is VEC2, but must be VEC3"),
-        ("/accessors/1/count", json!(2), "TEXCOORD_0 has 2 elements, but POSITION has 3"),
+        ("/accessors/1/count", json!(2), "TEXCOORD_0 has 2 elements, but 3 are needed"),
         ("/accessors/2/count", json!(u64::MAX), "triangles are more than the limit"),
         ("/accessors/2/componentType", json!(F32), "indices must be unsigned"),
         ("/bufferViews/0/byteLength", json!(40), "do not fit the 36 of buffers[0]"),
         ("/bufferViews/0", packed(3), "the meshopt data is broken"),
-        ("/bufferViews/0", packed(1 << 40), "decompressed bytes are more than the limit"),
+        ("/bufferViews/0", packed(1 << 40), "decompressed bytes in all are more than the limit"),
+        ("/bufferViews/0", packed(1 << 27), "decompressed bytes are more than the limit"),
         ("/buffers/0/byteLength", json!(99), "buffers[0] is cut short"),
         ("/buffers/0/uri", json!("lost.bin"), "cannot read \"lost.bin\""),
         ("/buffers/0/uri", json!("."), "is a directory"),
@@ -120,4 +121,45 @@ fn only_regular_files_are_read() {
     assert_says(load_model(&folder.path().join("lost.glb")).unwrap_err(), "lost.glb: ");
     #[cfg(unix)]
     assert_says(load_model("/dev/null".as_ref()).unwrap_err(), "not a regular file");
+}
+
+#[test]
+fn small_files_that_ask_for_too_much_are_refused() {
+    let mut model = valid();
+    let chain = (1..=1 << 17).map(|next| json!({"children": [next]}));
+    model.json["nodes"] = chain.chain([json!({})]).collect();
+    assert_says(model.try_load().unwrap_err(), "levels of nodes are more than the limit");
+
+    let materials = format!(
+        r#"{{"asset": {{"version": "2.0"}}, "materials": [{}{{}}]}}"#,
+        "{},".repeat(1 << 20)
+    );
+    assert_says(
+        model.load_bytes(materials.as_bytes()).unwrap_err(),
+        "materials are more than the limit",
+    );
+
+    let mut model = valid();
+    let many =
+        model.push("accessors", json!({"componentType": F32, "type": "VEC3", "count": 1 << 24}));
+    let node = json!({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": many}}}});
+    (model.json["nodes"], model.json["scenes"][0]["nodes"]) =
+        (vec![node; 5].into(), json!([0, 1, 2, 3, 4]));
+    assert_says(model.try_load().unwrap_err(), "instances are more than the limit");
+
+    // Each is the header of a run-length TGA picture of 16,384 squared.
+    let mut model = valid();
+    let primitive = model.primitive().clone();
+    for index in 0..17 {
+        model.write(
+            &format!("{index}.tga"),
+            &[0, 0, 10, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 32, 8],
+        );
+        model.texture(&format!("{index}.tga"));
+        let mut own = primitive.clone();
+        own["material"] =
+            model.push("materials", json!({"emissiveTexture": {"index": index}})).into();
+        model.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(own);
+    }
+    assert_says(model.try_load().unwrap_err(), "bytes of textures are more than the limit");
 }

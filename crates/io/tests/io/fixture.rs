@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bytemuck::Pod;
-use raywright_io::{Error, Import, load_model};
+use raywright_io::{Error, Import, ImportOptions, load_model, load_model_with};
 use raywright_scene::{Resource, Scene};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -90,6 +90,13 @@ impl Model {
     pub fn load_bytes(&self, bytes: &[u8]) -> Result<Import, Error> {
         self.write("model.gltf", bytes);
         load_model(&self.folder.path().join("model.gltf"))
+    }
+
+    pub fn load_with(&self, adjust: impl FnOnce(&mut ImportOptions)) -> Result<Import, Error> {
+        let mut options = ImportOptions::default();
+        adjust(&mut options);
+        self.write("model.gltf", self.json.to_string().as_bytes());
+        load_model_with(&self.folder.path().join("model.gltf"), &options)
     }
 
     pub fn try_load(&self) -> Result<Import, Error> {

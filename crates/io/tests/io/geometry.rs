@@ -100,7 +100,7 @@ fn what_cannot_be_drawn_is_named() {
     let with_mode = |mode: u32| json!({"attributes": triangles["attributes"], "mode": mode});
     model.json["meshes"][0]["primitives"] = json!([with_mode(0), triangles, with_mode(1)]);
     let scene =
-        model.load(&["points and lines", "incomplete", "a corner", "set to 0", "are clamped"]);
+        model.load(&["points and lines", "a corner", "set to 0", "are clamped", "incomplete"]);
     assert_eq!(only::<Mesh>(&scene).triangles(), [[0, 1, 2]]);
     assert_eq!(only::<Mesh>(&scene).colors().unwrap()[0], Vec4::new(1.0, 0.5, 0.0, 1.0));
 }

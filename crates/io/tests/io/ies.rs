@@ -101,3 +101,9 @@ fn real_luminaires_give_a_likely_share_of_their_lamps_light() {
         assert!((0.05..1.0).contains(&share), "{name}: {share}");
     }
 }
+
+#[test]
+fn one_vertical_angle_is_refused() {
+    let text = "IESNA91\nTILT=NONE\n1 -1 1 1 1 1 2 0 0 0\n1 1 9\n0\n0\n100";
+    assert_says(read(text).unwrap_err(), "one vertical angle");
+}

@@ -16,6 +16,7 @@ fn gltf_default() -> Material {
         base_metalness: 1.0,
         specular_roughness: 1.0,
         follows_gltf: true,
+        hides_back: true,
         thin_walled: true,
         alpha_mode: AlphaMode::Opaque,
         ..Material::default()
@@ -52,6 +53,7 @@ fn every_factor_arrives() {
         specular_roughness: 0.7,
         emission: Vec3::new(8.0, 4.0, 0.0),
         emits_both_sides: true,
+        hides_back: false,
         alpha_mode: AlphaMode::Mask { cutoff: 0.3 },
         specular_ior: 1.33,
         specular_weight: 2.0,
@@ -185,6 +187,11 @@ fn an_unlit_material_emits_its_base_colour_and_nothing_else() {
     assert!(std::mem::take(&mut found.maps).into_keys().eq([Slot::Emission, Slot::Opacity]));
     assert_eq!(
         found,
-        Material { opacity: 0.5, alpha_mode: AlphaMode::Blend, ..Material::unlit(Vec3::X) }
+        Material {
+            opacity: 0.5,
+            alpha_mode: AlphaMode::Blend,
+            hides_back: true,
+            ..Material::unlit(Vec3::X)
+        }
     );
 }

@@ -68,10 +68,9 @@ fn the_first_camera_of_the_default_scene_is_added_first() {
 fn what_is_ignored_is_named() {
     let mut model = Model::with_material(json!({"extensions": {"ACME_scales": {}}}));
     model.json["extensionsUsed"] = json!(["KHR_materials_ior", "ACME_fur"]);
-    model.json["skins"] = json!([{"name": "Rig"}]);
-    model.json["animations"] = json!([{"name": "Walk\nfast"}]);
-    model.primitive()["targets"] = json!([{}]);
-    model.load(&["ACME_fur", "ACME_scales", "Rig", "Walk fast", "morph targets"]);
+    model.primitive()["targets"] = json!([{"TEXCOORD_0": 1}]);
+    model.json["meshes"][0]["name"] = json!("Left\nwing");
+    model.load(&["ACME_fur", "ACME_scales", "\"Left wing\": primitives[0]: morphs of texture"]);
 }
 
 #[test]

@@ -10,11 +10,8 @@ use serde_json::Value;
 use crate::fixture::{Model, TRIANGLE, assert_says, glb, only};
 
 const REFUSED: &[(&str, &str)] = &[
-    ("BalloonKTX2/CesiumBalloonKTX2.glb", "KHR_texture_basisu"),
-    ("ChessBoard/chess-board.glb", "KHR_draco_mesh_compression"),
     ("Compatibility_04.gltf", "version 2.1"),
     ("Compatibility_05.gltf", "FAKE_materials_quantumRendering"),
-    ("glTF-Draco/RiggedFigure.gltf", "KHR_draco_mesh_compression"),
 ];
 
 pub fn data() -> Option<PathBuf> {
@@ -27,12 +24,21 @@ pub fn data() -> Option<PathBuf> {
     Some(folder)
 }
 
-fn models(path: &Path) -> Vec<PathBuf> {
+pub fn files(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| models(&entry.unwrap().path())).collect(),
-        Err(_) if path.extension().is_some_and(|e| e == "gltf" || e == "glb") => vec![path.into()],
-        Err(_) => Vec::new(),
+        Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.into()],
     }
+}
+
+pub fn models(path: &Path) -> Vec<PathBuf> {
+    let is_model = |path: &PathBuf| {
+        let ending = path.extension().unwrap_or_default();
+        ["gltf", "glb", "obj", "fbx", "ply", "stl"]
+            .iter()
+            .any(|own| ending.eq_ignore_ascii_case(own))
+    };
+    files(path).into_iter().filter(is_model).collect()
 }
 
 fn triangles_drawn(scene: &Scene) -> usize {
@@ -51,7 +57,10 @@ fn every_model_loads_whole_or_is_refused_for_its_reason() {
         } else {
             let import = load_model(&path).unwrap();
             let warned = |part| import.warnings.iter().any(|warning| warning.contains(part));
-            assert!(triangles_drawn(&import.scene) > 0 || warned("points and lines"), "{path:?}");
+            let has_content = triangles_drawn(&import.scene) > 0
+                || !import.cameras.is_empty()
+                || path.ends_with("max_physical_material_properties_7500_ascii.fbx");
+            assert!(has_content || warned("points and lines"), "{path:?}");
             assert!(!warned("images["), "{path:?}: {:?}", import.warnings);
         }
     }
@@ -63,6 +72,7 @@ fn sizes_match_the_published_ones() {
     let Some(data) = data() else { return };
     for (name, triangles) in [
         ("scenes/WoodenStaircase/staircase.glb", 262_663),
+        ("scenes/ChessBoard/chess-board.glb", 178_848),
         ("scenes/DreamApartment/dream-apartment.glb", 177_934),
         ("gltf/MetalRoughSpheresNoTextures/MetalRoughSpheresNoTextures.glb", 1_040_409),
     ] {

@@ -96,7 +96,7 @@ fn a_picture_that_cannot_be_had_is_a_warning() {
     let absolute = model.folder.path().join("a b.png");
     for (uri, warning) in [
         ("lost.png", "images[0] is left out: cannot read \"lost.png\""),
-        ("notes.txt", "not a PNG, JPEG or WebP"),
+        ("notes.txt", "not a picture"),
         ("wide.png", "40000x1"),
         (absolute.to_str().unwrap(), "cannot read"),
     ] {

@@ -1,6 +1,6 @@
 //! Dividing emitters in two, by the surface area and orientation heuristic.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, UVec3, Vec3A};
 
 use super::bounds::Bounds;
 use super::edit::Id;
@@ -25,8 +25,8 @@ impl Group {
         Self { low: bounds.low.into(), high: bounds.high.into(), facing, power: bounds.power }
     }
 
-    fn centre(&self) -> Vec3 {
-        self.low.midpoint(self.high).into()
+    fn centre(&self) -> Vec3A {
+        self.low.midpoint(self.high)
     }
 
     fn join(self, other: Self) -> Self {
@@ -48,34 +48,49 @@ pub(super) fn split(items: &mut [(Group, Id)], levels: u32) -> usize {
     if items.len() == 2 {
         return half;
     }
-    let (low, high) = items.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), (group, _)| {
+    let (low, high) = items.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), (group, _)| {
         (low.min(group.centre()), high.max(group.centre()))
     });
-    let bin = |group: &Group, axis: usize| {
-        let share = (group.centre()[axis] - low[axis]) / (high[axis] - low[axis]);
-        ((share * BINS as f32) as usize).min(BINS - 1)
+    // A few emitters need few bins.
+    let (count, mut all) = (items.len().min(BINS), [[Group::EMPTY; BINS]; 3]);
+    let scale = count as f32 / (high - low);
+    let bin = |group: &Group| {
+        ((group.centre() - low) * scale).as_uvec3().min(UVec3::splat(count as u32 - 1))
     };
-    let cuts = |axis: usize| {
-        let mut bins = [Group::EMPTY; BINS];
-        for (group, _) in items.iter() {
-            let slot = &mut bins[bin(group, axis)];
-            *slot = slot.join(*group);
+    for (group, _) in items.iter() {
+        for (bins, index) in all.iter_mut().zip(bin(group).to_array()) {
+            bins[index as usize] = bins[index as usize].join(*group);
         }
-        let mut after = bins;
-        (0..BINS - 1).rev().for_each(|i| after[i] = bins[i].join(after[i + 1]));
-        (1..BINS).scan(Group::EMPTY, move |before, cut| {
-            *before = before.join(bins[cut - 1]);
-            Some(before.cost().zip(after[cut].cost()).map(|(a, b)| (a + b, axis, cut)))
-        })
-    };
-    let best = (0..3).flat_map(cuts).flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+    }
+    let mut best = None::<(f64, usize, usize)>;
+    for (axis, bins) in all.iter().enumerate() {
+        let (mut before, mut after, mut costs) = (Group::EMPTY, Group::EMPTY, [None; BINS]);
+        for cut in (1..count).rev() {
+            after = after.join(bins[cut]);
+            costs[cut] = after.cost();
+        }
+        for cut in 1..count {
+            before = before.join(bins[cut - 1]);
+            let cost = before.cost().zip(costs[cut]).map(|(a, b)| a + b);
+            best = cost
+                .filter(|&cost| best.is_none_or(|own| cost < own.0))
+                .map(|cost| (cost, axis, cut))
+                .or(best);
+        }
+    }
     let has_room = items.len().next_power_of_two().ilog2() < levels;
-    let (axis, middle) = match best.filter(|_| has_room) {
-        Some((_, axis, cut)) => {
-            (axis, items.iter().filter(|(group, _)| bin(group, axis) < cut).count())
-        }
-        None => ((high - low).max_position(), half),
+    let Some((_, axis, cut)) = best.filter(|_| has_room) else {
+        let axis = (high - low).max_position();
+        items
+            .select_nth_unstable_by(half, |a, b| a.0.centre()[axis].total_cmp(&b.0.centre()[axis]));
+        return half;
     };
-    items.select_nth_unstable_by(middle, |a, b| a.0.centre()[axis].total_cmp(&b.0.centre()[axis]));
+    let mut middle = 0;
+    for index in 0..items.len() {
+        if (bin(&items[index].0)[axis] as usize) < cut {
+            items.swap(middle, index);
+            middle += 1;
+        }
+    }
     middle
 }
