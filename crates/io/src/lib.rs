@@ -4,6 +4,9 @@
 //! needs something unsupported, is an [`Error`] of one line.
 
 mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
+mod format;
 mod gltf;
 mod ies;
 mod input;
@@ -13,8 +16,10 @@ mod model;
 mod names;
 mod output;
 mod picture;
+mod ply;
 mod resolver;
 mod scene_file;
+mod stl;
 mod warnings;
 
 pub use error::Error;

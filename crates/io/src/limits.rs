@@ -23,6 +23,8 @@ pub(crate) const UNBACKED_ELEMENTS: Limit =
     Limit { most: 1 << 24, unit: "elements without a buffer view" };
 /// In one compressed buffer view.
 pub(crate) const DECOMPRESSED_BYTES: Limit = Limit { most: 1 << 30, unit: "decompressed bytes" };
+/// In one polygon, whose triangulation can take time in proportion to their square.
+pub(crate) const CORNERS: Limit = Limit { most: 1 << 16, unit: "corners of a face" };
 
 impl Limit {
     pub(crate) fn check(&self, amounts: impl IntoIterator<Item = usize>) -> Result<(), Fault> {

@@ -9,7 +9,7 @@ use crate::error::{At, Fault};
 use crate::input::read_file;
 use crate::names::choose;
 use crate::warnings::Warnings;
-use crate::{Error, Folder, Resolver, gltf};
+use crate::{Error, Folder, Resolver, format};
 
 /// A model, and what did not survive reading it.
 #[derive(Debug, Default)]
@@ -144,7 +144,7 @@ impl Draft {
 
     fn add(&mut self, source: &Source) -> Result<(), Fault> {
         (self.scenes, self.variants) = Default::default();
-        gltf::import(source, self)?;
+        format::import(source, self)?;
         // An importer that lists no scenes or variants has not looked at these.
         let ImportOptions { scene, variant, .. } = source.options;
         for (what, wanted, names) in

@@ -12,5 +12,5 @@ pub use encode::{ExrSamples, encode_exr, encode_jpeg, encode_png};
 pub use format::PictureFormat;
 pub use linear::{LinearPicture, load_environment, load_linear_picture};
 pub(crate) use set::{Location, TextureSet, Wanted};
-pub(crate) use texture::begins_a_picture;
 pub use texture::load_texture;
+pub(crate) use texture::{begins_a_picture, linear_from_srgb};
