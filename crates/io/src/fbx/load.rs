@@ -62,7 +62,9 @@ pub(super) fn load(
 
 pub(super) fn cause(error: &ufbx::Error) -> String {
     match error.type_ {
-        ErrorType::Unknown => "the data is malformed".into(),
+        ErrorType::Unknown => {
+            "the data is malformed or cut short, or an index is out of range".into()
+        }
         ErrorType::TruncatedFile => "the file is cut short".into(),
         ErrorType::MemoryLimit => {
             "it expands past the limit of 1 GiB and 64 times the file's size".into()

@@ -42,8 +42,9 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
         Ok(file) => file,
         Err(failure) => refuse!("near byte {}: {}", failure.offset, failure.cause),
     };
-    if file.nodes.len() <= 1 {
-        refuse!("there are no nodes: the file is cut short, or holds no scene");
+    let is_placed = file.nodes.iter().any(|node| node.mesh.is_some());
+    if file.nodes.len() <= 1 || !(is_placed || file.meshes.is_empty()) {
+        refuse!("nothing is on a node: the file is cut short, or holds no scene");
     }
     for (count, what) in [
         (file.nurbs_surfaces.len() + file.nurbs_trim_surfaces.len(), "NURBS surfaces are left out"),

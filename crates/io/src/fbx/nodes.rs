@@ -64,8 +64,8 @@ pub(super) fn add(file: &ufbx::Scene, draft: &mut Draft) -> Result<Vec<Handle<No
 
 /// The child of `node` for its camera or light: turned by `turn`, or towards its target as that rests.
 fn holder(node: &ufbx::Node, turn: DAffine3) -> Node {
-    let target = ufbx::find_prop_element(&node.element, "LookAtProperty", ufbx::ElementType::Node);
-    let aimed = target.and_then(ufbx::as_node).map(|target| {
+    let target = node.element.connections_dst.iter().find(|own| own.dst_prop == "LookAtProperty");
+    let aimed = target.and_then(|own| ufbx::as_node(&own.src)).map(|target| {
         let world = affine(&node.node_to_world);
         world.inverse() * look_at(world.translation, affine(&target.node_to_world).translation)
     });

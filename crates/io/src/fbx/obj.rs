@@ -89,7 +89,7 @@ fn parse(text: &[u8], library: &[u8], draft: &mut Draft) -> Result<ufbx::SceneRo
         let (count, last) = lines.fold((0, &[][..]), |(count, _), line| (count + 1, line));
         let start = failure.offset.saturating_sub(1) - last.len();
         let line = String::from_utf8_lossy(text[start..failure.offset].trim_ascii());
-        Fault::new(format_args!("line {count}: {}: \"{line:.60}\"", failure.cause))
+        Fault::new(format_args!("line {count}, \"{line:.60}\": {}", failure.cause))
     })
 }
 

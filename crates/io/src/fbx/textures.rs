@@ -1,6 +1,7 @@
 //! Reads the pictures that materials plan for, and adds both to the scene.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use raywright_scene::{Channel, ColorSpace, Handle, Material, Slot, Texture, TextureMap};
 
@@ -49,14 +50,14 @@ pub(super) fn add_materials(
             let is_bump = matches!(slot, Slot::Normal | Slot::CoatNormal);
             if is_bump || picture.is_inverted {
                 let key = (texture, is_bump);
-                if !derived.contains_key(&key) {
+                if let Entry::Vacant(entry) = derived.entry(key) {
                     let own: &Texture = scene.get(texture)?;
                     let new = if is_bump {
                         bump::normals_of_heights(own)?
                     } else {
                         Some(bump::inverse(own)?)
                     };
-                    derived.insert(key, new.map_or(texture, |new| scene.add(new)));
+                    entry.insert(new.map_or(texture, |new| scene.add(new)));
                 }
                 texture = derived[&key];
             }
@@ -76,7 +77,7 @@ pub(super) fn add_materials(
         handles.insert(id, scene.add(plan.material));
     }
     let spent = derived.into_keys().map(|(original, _)| original).filter(|own| !used.contains(own));
-    for original in std::collections::BTreeSet::from_iter(spent) {
+    for original in BTreeSet::from_iter(spent) {
         scene.remove(original)?;
     }
     Ok(handles)

@@ -104,9 +104,11 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Header, Body<'_>), Fault> {
     }
     let header = Parser::<Record>::new().read_header(&mut Reader::new(text.as_bytes()));
     let header = header.map_err(cause).at("the header")?;
+    let mut least_length = 0usize;
     for ElementDef { name, count, properties } in header.elements.values() {
         // Each property takes a byte at least.
-        if count.saturating_mul(properties.len().max(1)) > rest.len() {
+        least_length = least_length.saturating_add(count.saturating_mul(properties.len().max(1)));
+        if least_length > rest.len() {
             refuse!("{count} of element \"{name}\" do not fit the {} bytes of data", rest.len());
         }
     }
