@@ -10,7 +10,7 @@ use crate::error::{At, Fault, refuse};
 use crate::input::read_file;
 use crate::names::choose;
 use crate::warnings::Warnings;
-use crate::{Error, Folder, Resolver, gltf};
+use crate::{Error, Folder, Resolver, format};
 
 /// A model, and what did not survive reading it.
 #[derive(Debug, Default)]
@@ -159,7 +159,7 @@ impl Draft {
     fn add(&mut self, source: &Source) -> Result<(), Fault> {
         (self.scenes, self.variants) = Default::default();
         let before = self.scene.revision();
-        gltf::import(source, self)?;
+        format::import(source, self)?;
         source.options.up.map_or(Ok(()), |up| self.stand_up(before, up))?;
         // An importer that lists no scenes or variants has not looked at these.
         let ImportOptions { scene, variant, .. } = source.options;
