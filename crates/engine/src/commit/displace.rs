@@ -25,6 +25,10 @@ struct Entry {
 }
 
 impl Displaced {
+    pub fn is_empty(&self) -> bool {
+        self.copies.is_empty()
+    }
+
     pub fn get(&self, mesh: Handle<Mesh>) -> Option<&Mesh> {
         self.copies.get(&mesh).map(|copy| &copy.mesh)
     }

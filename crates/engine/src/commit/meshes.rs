@@ -252,6 +252,12 @@ impl Meshes {
         wanted.into_iter().map(Handle::index).collect()
     }
 
+    /// Whether an update may read the texels of a displacement.
+    pub fn displaces(&self, scene: &Scene, since: Option<Revision>) -> bool {
+        let mut edited = scene.edited_since::<Mesh>(since).filter_map(|(_, mesh)| mesh);
+        !self.displaced.is_empty() || edited.any(|mesh| mesh.displacement().is_some())
+    }
+
     pub fn drop_trees(&mut self, heap: &mut Heap) {
         for index in Vec::from_iter(self.packed.iter().map(|(index, _)| index)) {
             self.packed[index].drop_tree(heap);

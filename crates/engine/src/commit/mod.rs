@@ -120,6 +120,9 @@ impl Committed {
             ..
         } = self;
         let mut changed = textures.update(shop, scene, since);
+        if meshes.displaces(scene, since) {
+            textures.fill(shop, scene);
+        }
         if rebuild {
             shop.quality = quality;
             meshes.drop_trees(&mut shop.heap);
@@ -155,6 +158,10 @@ impl Committed {
         changed |= lamps.update(&mut room, &affected, afresh);
         lighting.near.settle(shop);
         lamps.suns.settle(shop);
+        textures.fill(shop, scene);
+        if since.is_none() {
+            shop.heap.keep_room();
+        }
         self.revision = Some(scene.revision());
         self.commits += u64::from(changed);
         Ok(changed)

@@ -10,7 +10,11 @@ use crate::heap::{Block, Heap};
 use crate::workshop::Workshop;
 
 #[derive(Default)]
-pub struct Textures(Slots<Packed>);
+pub struct Textures {
+    packed: Slots<Packed>,
+    /// Those that have a table, and no texels yet.
+    waiting: Vec<Handle<Texture>>,
+}
 
 struct Packed {
     handle: Handle<Texture>,
@@ -22,21 +26,21 @@ struct Packed {
 
 impl Textures {
     pub fn address(&self, texture: Handle<Texture>) -> u32 {
-        self.0[texture.index()].table.address()
+        self.packed[texture.index()].table.address()
     }
 
     /// Whether `texture` is the one that was packed in its slot, with at most some texels changed.
     pub fn follows(&self, handle: Handle<Texture>, texture: &Texture) -> bool {
-        self.0
+        self.packed
             .get(handle.index())
             .is_some_and(|old| old.handle == handle && texture.changes_since(old.mark).is_some())
     }
 
-    /// Returns whether anything changed.
+    /// Returns whether anything changed. New textures have an address, but wait to be [filled](Self::fill).
     pub fn update(&mut self, shop: &mut Workshop, scene: &Scene, since: Option<Revision>) -> bool {
-        let (mut whole, mut changed) = (Vec::new(), false);
+        let mut changed = false;
         for (handle, texture) in scene.edited_since::<Texture>(since) {
-            let (slot, heap) = (self.0.slot(handle.index()), &mut shop.heap);
+            let (slot, heap) = (self.packed.slot(handle.index()), &mut shop.heap);
             if let Some((texture, old)) = texture.zip(slot.as_mut())
                 && let Some(rects) = texture.changes_since(old.mark).map(Vec::from_iter)
                 && rects.iter().map(|rect| rect.area()).sum::<usize>() < all_of(texture).area()
@@ -58,10 +62,22 @@ impl Textures {
                 continue;
             };
             let table = table.unwrap_or_else(|| heap.allocate(FOOTPRINTS as usize));
-            let texels = heap.allocate(mipmaps::chain(texture).last().map_or(0, Mipmap::end));
-            write_table(heap, table.address(), texels.address(), texture);
-            whole.push((texels.span(), texture));
-            *slot = Some(Packed { handle, mark: texture.mark(), table, texels });
+            *slot = Some(Packed { handle, mark: texture.mark(), table, texels: Block::default() });
+            self.waiting.push(handle);
+        }
+        changed
+    }
+
+    /// Packs the texels of the textures that wait. Done last, that adds nothing to the memory that
+    /// building trees takes for a moment.
+    pub fn fill(&mut self, shop: &mut Workshop, scene: &Scene) {
+        let mut whole = Vec::new();
+        for handle in self.waiting.drain(..) {
+            let (own, texture) =
+                (&mut self.packed[handle.index()], scene.get(handle).expect("it was just seen"));
+            own.texels = shop.heap.allocate(mipmaps::chain(texture).last().map_or(0, Mipmap::end));
+            write_table(&mut shop.heap, own.table.address(), own.texels.address(), texture);
+            whole.push((own.texels.span(), texture));
         }
         whole.sort_unstable_by_key(|(span, _)| span.start);
         shop.rewrite(
@@ -71,7 +87,6 @@ impl Textures {
                 mipmaps::paint(quads.as_flattened_mut(), texture, all_of(texture), drop);
             },
         );
-        changed
     }
 }
 

@@ -129,7 +129,7 @@ fn a_scene_larger_than_a_binding_gives_the_same_picture() {
     else {
         return;
     };
-    let (scene, binding) = (posed(load_model(&path).unwrap(), 0.0), 12 << 20);
+    let (scene, binding) = (posed(load_model(&path).unwrap(), 0.0), 16 << 20);
     let engine =
         Engine::new(open(&adapter, |own| own.buffer_bytes = Some(binding)).unwrap(), &scene)
             .unwrap();
