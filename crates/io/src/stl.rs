@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 
 use crate::error::{At, Fault, refuse};
 use crate::format::{begins_with_word, without_bom};
 use crate::limits;
-use crate::mesh::{Parts, plain};
+use crate::mesh::{Parts, narrow, plain};
 use crate::model::{Draft, Source};
 
 /// Eighty bytes of text, and the number of facets.
@@ -21,11 +21,12 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
     let is_text = !has_binary_length(bytes)
         && begins_with_word(without_bom(bytes), "solid")
         && !bytes.iter().take(HEADER).any(|&byte| byte == 0);
-    let mut parts = if is_text { read_text(bytes)? } else { read_binary(bytes, draft)? };
+    let (mut parts, origin) =
+        if is_text { read_text(bytes)? } else { (read_binary(bytes, draft)?, DVec3::ZERO) };
     let count = parts.positions.len() / 3;
     limits::TRIANGLES.check([count])?;
     parts.triangles = (0..count as u32).map(|facet| [0, 1, 2].map(|c| 3 * facet + c)).collect();
-    plain::add(parts, Vec::new(), Vec::new(), source, draft)
+    plain::add(parts, origin, Vec::new(), Vec::new(), source, draft)
 }
 
 fn stated_count(bytes: &[u8]) -> Option<usize> {
@@ -92,17 +93,17 @@ fn colors(header: &[u8], facets: &[[u8; FACET]]) -> Option<Vec<Vec4>> {
     Some(facets.iter().flat_map(|facet| [color(facet); 3]).collect())
 }
 
-/// stl_io reads one solid, in lower case and with finite numbers only. So it is given such a copy.
-fn read_text(bytes: &[u8]) -> Result<Parts, Fault> {
+/// stl_io reads one solid, in lower case and with finite numbers only. So it is given such a copy to
+/// check, and the corners are read here, with all their digits.
+fn read_text(bytes: &[u8]) -> Result<(Parts, DVec3), Fault> {
     let text = String::from_utf8_lossy(without_bom(bytes)).to_ascii_lowercase();
     let mut copy = String::from("solid \n");
-    let (mut count, mut not_finite, mut is_closed) = (0, Vec::new(), false);
+    let (mut points, mut is_closed) = (Vec::new(), false);
     for line in text.split(['\n', '\r']) {
         let mut words = line.split_ascii_whitespace();
         // Old Microsoft libraries print "1.#QNAN" and "-1.#IND".
-        let is_not_finite = |word: &str| {
-            word.contains(".#") || word.parse::<f32>().is_ok_and(|number| !number.is_finite())
-        };
+        let number =
+            |word: &str| word.parse().ok().or_else(|| word.contains(".#").then_some(f64::NAN));
         let line = match words.next() {
             // DOS ends a file with 0x1A.
             None | Some("\0" | "\u{1a}" | "color") => continue,
@@ -112,20 +113,27 @@ fn read_text(bytes: &[u8]) -> Result<Parts, Fault> {
             }
             Some("facet") => "facet normal 0 0 0",
             Some("vertex") => {
-                count += 1;
-                let is_lost = words.any(is_not_finite);
-                not_finite.extend(is_lost.then_some(count - 1));
-                if is_lost { "vertex 0 0 0" } else { line }
+                match [(); 4].map(|()| words.next().map(number)) {
+                    [Some(Some(x)), Some(Some(y)), Some(Some(z)), None] => {
+                        points.push(DVec3::new(x, y, z));
+                        "vertex 0 0 0"
+                    }
+                    // stl_io names the fault.
+                    _ => line,
+                }
             }
             Some(_) => line,
         };
         copy.extend([line, "\n"]);
     }
     copy.push_str("endsolid\n");
-    let mut positions = corners(&mut Cursor::new(copy.as_bytes()), count / 3)?;
+    let count = corners(&mut Cursor::new(copy.as_bytes()), points.len() / 3)?.len();
     if !is_closed {
         refuse!("the file ends after facet {}, without \"endsolid\"", count / 3);
     }
-    not_finite.into_iter().for_each(|corner| positions[corner] = Vec3::NAN);
-    Ok(Parts { positions, ..Parts::default() })
+    if count != points.len() {
+        refuse!("{} vertices do not make {} facets", points.len(), count / 3);
+    }
+    let (positions, origin) = narrow(points);
+    Ok((Parts { positions, ..Parts::default() }, origin))
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 use raywright_scene::animation::{Deformer, Influence, Shift, Skin};
-use raywright_scene::{Handle, Mesh, Node};
+use raywright_scene::{Handle, Node};
 
+use super::objects::Drawn;
 use super::{affine, vector};
 use crate::error::Fault;
 use crate::limits;
@@ -74,11 +75,10 @@ pub(super) fn read(mesh: &ufbx::Mesh, sources: &[u32]) -> Result<Deformation, Fa
     Ok(deformation)
 }
 
-/// The deformer of the mesh `handle` on `node`. Its channels are noted in `targets`.
+/// The deformer of the mesh that is drawn on `node`. Its channels are noted in `targets`.
 pub(super) fn bind(
     mesh: &ufbx::Mesh,
-    handle: Handle<Mesh>,
-    deformation: Deformation,
+    Drawn { mesh: handle, file_from_mesh, deformation, .. }: Drawn,
     node: Handle<Node>,
     nodes: &[Handle<Node>],
     targets: &mut Targets,
@@ -89,7 +89,7 @@ pub(super) fn bind(
         weights.extend(shape_weights(channel, channel.weight));
     }
     let joint = |(cluster, bone): (&ufbx::SkinCluster, &ufbx::Node)| {
-        (nodes[bone.element.typed_id as usize], affine(&cluster.geometry_to_bone))
+        (nodes[bone.element.typed_id as usize], affine(&cluster.geometry_to_bone) * file_from_mesh)
     };
     let joints = Vec::from_iter(clusters(mesh).map(joint));
     let Deformation { targets: shifts, influences } = deformation;

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::{rgb, vector};
 use crate::error::{Fault, refuse};
 use crate::limits;
-use crate::mesh::{Parts, plain};
+use crate::mesh::{Parts, origin_of, plain};
 use crate::warnings::Warnings;
 
 const NONE: u32 = u32::MAX;
@@ -16,6 +16,8 @@ const NONE: u32 = u32::MAX;
 #[derive(Default)]
 pub(super) struct Piece {
     pub(super) parts: Parts,
+    /// What was subtracted from the positions.
+    pub(super) origin: DVec3,
     /// The file's vertex for each of these.
     pub(super) sources: Vec<u32>,
     /// The indices of the file's materials that the faces use.
@@ -73,7 +75,8 @@ impl<'a> Cutter<'a> {
         let corners = || faces.iter().flat_map(|own| self.corners(own.0));
         let has =
             |indices: &[u32]| corners().any(|own| indices.get(own).is_some_and(|&i| i != NONE));
-        let mut piece = Piece::default();
+        let position = |corner: usize| vector(mesh.vertices[mesh.vertex_indices[corner] as usize]);
+        let mut piece = Piece { origin: origin_of(corners().map(position)), ..Piece::default() };
         piece.parts.normals = (!smooth.is_empty() || has(&normals.indices)).then(Vec::new);
         piece.parts.uvs =
             uv_sets.map(|set| set.filter(|own| has(&own.indices)).map(|_| Vec::new()));
@@ -182,7 +185,7 @@ impl<'a> Cutter<'a> {
 impl Piece {
     fn add(&mut self, source: u32, mesh: &ufbx::Mesh, own: Attributes) -> u32 {
         let Parts { positions, normals, uvs, colors, .. } = &mut self.parts;
-        positions.push(vector(mesh.vertices[source as usize]).as_vec3());
+        positions.push((vector(mesh.vertices[source as usize]) - self.origin).as_vec3());
         normals.iter_mut().for_each(|all| all.push(own.normal));
         for (all, uv) in uvs.iter_mut().zip(own.uvs) {
             all.iter_mut().for_each(|all| all.push(uv));

@@ -57,7 +57,7 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
             continue;
         };
         let object = Some(palette.object(&drawn, &mesh.materials, &mut draft.scene));
-        draft.scene.add(Node { name, object, ..Node::default() });
+        draft.scene.add(Node { name, transform: drawn.file_from_mesh, object, ..Node::default() });
     }
     Ok(())
 }

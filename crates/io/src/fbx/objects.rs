@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use glam::DAffine3;
 use raywright_scene::{Handle, Material, Mesh, Node, Object, Scene, Slot};
 
 use super::deform::{self, Targets};
@@ -25,10 +26,11 @@ pub(super) struct Palette {
 
 /// A mesh in the scene.
 pub(super) struct Drawn {
-    mesh: Handle<Mesh>,
+    pub(super) mesh: Handle<Mesh>,
+    pub(super) file_from_mesh: DAffine3,
     slots: Vec<u32>,
     has_colors: bool,
-    deformation: Deformation,
+    pub(super) deformation: Deformation,
 }
 
 impl Palette {
@@ -52,7 +54,7 @@ impl Palette {
         place: &str,
         draft: &mut Draft,
     ) -> Result<Option<Drawn>, Fault> {
-        let Piece { mut parts, mut slots, mut face_materials, .. } = piece;
+        let Piece { mut parts, origin, mut slots, mut face_materials, .. } = piece;
         let used = instances.iter().flat_map(|own| slots.iter().filter_map(|&s| self.get(own, s)));
         let used = used.map(|own| draft.scene.get(own)).collect::<Result<Vec<_>, _>>()?;
         let idle = plain::drop_idle_colors(&mut parts, used.iter().copied());
@@ -75,7 +77,14 @@ impl Palette {
         }
         slots.truncate(mesh.material_count());
         let has_colors = mesh.colors().is_some();
-        Ok(Some(Drawn { mesh: draft.scene.add(mesh), slots, has_colors, deformation }))
+        let file_from_mesh = DAffine3::from_translation(origin);
+        Ok(Some(Drawn {
+            mesh: draft.scene.add(mesh),
+            file_from_mesh,
+            slots,
+            has_colors,
+            deformation,
+        }))
     }
 
     pub(super) fn object(
@@ -134,20 +143,25 @@ pub(super) fn add(
         }
         let instances = Vec::from_iter(users.iter().map(|node| &node.materials));
         let Some(drawn) = palette.add_mesh(piece, &instances, &place, draft)? else { continue };
-        let handle = |node: &ufbx::Node| nodes[node.element.typed_id as usize];
+        let mut holders = Vec::new();
         for node in &users {
+            let mut holder = nodes[node.element.typed_id as usize];
+            // The node's own transform belongs to its keys and its children.
+            if drawn.file_from_mesh != DAffine3::IDENTITY {
+                let (name, transform) = (node.element.name.to_string(), drawn.file_from_mesh);
+                holder = draft.scene.add(Node {
+                    name,
+                    transform,
+                    parent: Some(holder),
+                    ..Node::default()
+                });
+            }
             let object = palette.object(&drawn, &node.materials, &mut draft.scene);
-            draft.scene.get_mut(handle(node))?.object = Some(object);
+            draft.scene.get_mut(holder)?.object = Some(object);
+            holders.push(holder);
         }
         if deform::deforms(mesh) {
-            let deformer = deform::bind(
-                mesh,
-                drawn.mesh,
-                drawn.deformation,
-                handle(users[0]),
-                nodes,
-                &mut targets,
-            );
+            let deformer = deform::bind(mesh, drawn, holders[0], nodes, &mut targets);
             draft.animation.add_deformer(deformer, &draft.scene).at(&place)?;
         }
     }

@@ -1,6 +1,6 @@
 //! What the formats before glTF share: their colours and texture coordinates, and a model of one mesh.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use raywright_scene::{Handle, Material, Node, Object, Slot};
 
 use super::{Built, Parts};
@@ -59,11 +59,12 @@ pub(crate) fn keep_finite_faces(parts: &Parts, face_materials: &mut Vec<u16>) {
     face_materials.retain(|_| kept.next() == Some(true));
 }
 
-/// Adds a model that is one mesh, on a node named after its file.
+/// Adds a model that is one mesh, on a node named after its file that stands at `origin`.
 ///
 /// Without `materials` it gets the plain one. With several, `face_materials` has an index for each triangle.
 pub(crate) fn add(
     mut parts: Parts,
+    origin: DVec3,
     mut materials: Vec<Material>,
     mut face_materials: Vec<u16>,
     source: &Source,
@@ -86,6 +87,7 @@ pub(crate) fn add(
     let materials: Vec<Handle<Material>> = materials.map(|own| draft.scene.add(own)).collect();
     let object = Some(Object { mesh: draft.scene.add(mesh), materials, batch: None });
     let name = source.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    draft.scene.add(Node { name, object, ..Node::default() });
+    let transform = DAffine3::from_translation(origin);
+    draft.scene.add(Node { name, transform, object, ..Node::default() });
     Ok(())
 }

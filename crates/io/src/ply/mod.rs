@@ -3,14 +3,14 @@
 mod polygon;
 mod record;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::ply::{ElementDef, Header};
 use raywright_scene::{ColorSpace, Material, Slot, TextureMap};
 
 use self::record::{Body, Record};
 use crate::error::{At, Fault, refuse};
 use crate::limits;
-use crate::mesh::{Parts, plain};
+use crate::mesh::{Parts, narrow, plain};
 use crate::model::{Draft, Source};
 use crate::picture::{Location, TextureSet, Wanted};
 
@@ -20,7 +20,7 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
     if !header.elements.values().any(|own| is_faces(own) && own.count > 0) {
         refuse!("there are no faces: a point cloud has no surface to render");
     }
-    let (mut parts, mut faces) = (Parts::default(), Faces::default());
+    let (mut parts, mut origin, mut faces) = (Parts::default(), DVec3::ZERO, Faces::default());
     for element in header.elements.values().filter(|own| own.count > 0) {
         let ElementDef { name, count, properties } = element;
         let has = |name: &str| properties.contains_key(name);
@@ -28,7 +28,15 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
             if !["x", "y", "z"].into_iter().all(has) {
                 refuse!("element \"vertex\" lacks x, y or z");
             }
-            each(&mut body, element, |vertex| add_vertex(&mut parts, vertex))?;
+            let mut points = Vec::new();
+            each(&mut body, element, |vertex| {
+                points.push(vertex.position);
+                push(&mut parts.normals, vertex.normal);
+                push(&mut parts.uvs[0], vertex.uv.map(plain::flip_v));
+                push(&mut parts.colors, vertex.color.map(|color| color.extend(1.0)));
+                Ok(())
+            })?;
+            (parts.positions, origin) = narrow(points);
         } else if is_faces(element) {
             if !has("vertex_indices") && !has("vertex_index") {
                 refuse!("element \"{name}\" lacks vertex_indices");
@@ -59,7 +67,7 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
             .filter(|own| usize::from(**own) >= materials.len())
             .for_each(|own| *own = 0);
     }
-    plain::add(parts, materials, pictures, source, draft)
+    plain::add(parts, origin, materials, pictures, source, draft)
 }
 
 fn each(
@@ -70,14 +78,6 @@ fn each(
     (0..element.count).try_for_each(|number| {
         body.next(element).and_then(&mut add).at(format_args!("{} {number}", element.name))
     })
-}
-
-fn add_vertex(parts: &mut Parts, vertex: Record) -> Result<(), Fault> {
-    parts.positions.push(vertex.position);
-    push(&mut parts.normals, vertex.normal);
-    push(&mut parts.uvs[0], vertex.uv.map(plain::flip_v));
-    push(&mut parts.colors, vertex.color.map(|color| color.extend(1.0)));
-    Ok(())
 }
 
 fn push<T>(values: &mut Option<Vec<T>>, value: Option<T>) {

@@ -1,9 +1,10 @@
 //! Reads a PLY file's header, and then its vertices and faces one at a time.
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{
-    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult,
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
+    ScalarType,
 };
 
 use crate::error::{At, Fault, refuse};
@@ -12,7 +13,7 @@ use crate::format::{begins_with_word, without_bom};
 /// One vertex or face, with the properties that mean something here.
 #[derive(Default)]
 pub(super) struct Record {
-    pub(super) position: Vec3,
+    pub(super) position: DVec3,
     pub(super) normal: Option<Vec3>,
     pub(super) uv: Option<Vec2>,
     /// In sRGB, from 0 to 1, but for floats, which some writers take up to 255.
@@ -36,9 +37,9 @@ impl PropertyAccess for Record {
             _ => number / 255.0,
         });
         let (field, value) = match name {
-            "x" => (&mut self.position.x, number),
-            "y" => (&mut self.position.y, number),
-            "z" => (&mut self.position.z, number),
+            "x" => return self.set_coordinate(0, &property),
+            "y" => return self.set_coordinate(1, &property),
+            "z" => return self.set_coordinate(2, &property),
             "nx" => (&mut self.normal.get_or_insert_default().x, number),
             "ny" => (&mut self.normal.get_or_insert_default().y, number),
             "nz" => (&mut self.normal.get_or_insert_default().z, number),
@@ -60,6 +61,17 @@ impl PropertyAccess for Record {
 }
 
 impl Record {
+    fn set_coordinate(&mut self, axis: usize, property: &Property) -> PropertyAccessResult {
+        self.position[axis] = match (property, property.to_f32_lossy()) {
+            (&Property::Double(number), _) => number,
+            (&Property::Int(number), _) => number.into(),
+            (&Property::UInt(number), _) => number.into(),
+            (_, Some(exact)) => exact.into(),
+            (_, None) => return PropertyAccessResult::UnsupportedType,
+        };
+        PropertyAccessResult::Set
+    }
+
     fn set_of_face(&mut self, name: &str, property: Property) -> PropertyAccessResult {
         fn widen<T: Into<i64>>(list: Vec<T>) -> Vec<i64> {
             list.into_iter().map(Into::into).collect()
@@ -103,7 +115,17 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Header, Body<'_>), Fault> {
         text.extend([&String::from_utf8_lossy(line), "\n"]);
     }
     let header = Parser::<Record>::new().read_header(&mut Reader::new(text.as_bytes()));
-    let header = header.map_err(cause).at("the header")?;
+    let mut header = header.map_err(cause).at("the header")?;
+    if header.encoding == Encoding::Ascii {
+        // Text holds more digits than the type that it declares.
+        for (name, own) in header.elements.values_mut().flat_map(|own| &mut own.properties) {
+            if matches!(name.as_str(), "x" | "y" | "z")
+                && own.data_type == PropertyType::Scalar(ScalarType::Float)
+            {
+                own.data_type = PropertyType::Scalar(ScalarType::Double);
+            }
+        }
+    }
     let mut least_length = 0usize;
     for ElementDef { name, count, properties } in header.elements.values() {
         // Each property takes a byte at least.

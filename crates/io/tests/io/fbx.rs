@@ -7,7 +7,7 @@ use raywright_io::{Error, Import};
 use raywright_scene::{LightShape, Material, Mesh, Node, Texture, rigid};
 
 use crate::fixture::{assert_says, only};
-use crate::formats::{corners, sample, try_import, warned};
+use crate::formats::{SURVEY, assert_surveyed, corners, sample, try_import, warned};
 
 const METRES: &str = "UnitScaleFactor 100";
 const STEP: u32 = 2;
@@ -187,6 +187,32 @@ fn a_skin_follows_its_bones() {
     }
     file.animate((6, "Lcl Rotation", "Z"), "0,180", LINEAR, 3);
     file.assert_passes(1, &[(0.0, [1.0, 0.0, 5.0]), (1.0, [1.5, 1.0, 5.0])]);
+}
+
+#[test]
+fn survey_coordinates_keep_their_digits_on_a_moving_node_or_bone() {
+    for moving in [2, 4] {
+        let mut file = File::new("");
+        let numbers = Vec::from_iter(SURVEY.as_flattened().iter().map(f64::to_string));
+        file.objects = file.objects.replace("0,0,0,1,0,0,0,1,0", &numbers.join(","));
+        if moving == 4 {
+            let still = "1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1";
+            let cluster = [
+                ("Indexes", "0,1,2"),
+                ("Weights", "1,1,1"),
+                ("Transform", still),
+                ("TransformLink", still),
+            ];
+            let cluster = cluster.map(|(name, numbers)| array(name, numbers)).concat();
+            file.add(3, "Deformer", "Skin", "", 1).add(4, "Model", "LimbNode", "", 0);
+            file.add(5, "Deformer", "Cluster", &cluster, 3).link(4, 5, "");
+        }
+        file.animate((moving, "Lcl Translation", "X"), "0,8", LINEAR, 3);
+        let Import { mut scene, mut animation, .. } = warned(file.load(METRES), &[]);
+        assert_surveyed(&scene, DVec3::ZERO);
+        animation.pose(&mut scene, &[0], 1.0).unwrap();
+        assert_surveyed(&scene, DVec3::X * 4.0);
+    }
 }
 
 #[test]

@@ -73,6 +73,42 @@ fn other_files_are_refused_by_what_they_are() {
     }
 }
 
+/// As 32-bit floats, their Y would be a multiple of a half.
+pub const SURVEY: [[f64; 3]; 3] = [
+    [500_000.123, 4_200_000.456, 7.0],
+    [500_000.223, 4_200_000.456, 7.0],
+    [500_000.123, 4_200_000.556, 7.1],
+];
+
+#[track_caller]
+pub fn assert_surveyed(scene: &Scene, offset: DVec3) {
+    let found = corners(scene);
+    assert_eq!(found.len(), 3);
+    for (found, expected) in found.into_iter().zip(SURVEY) {
+        assert!(found.abs_diff_eq(DVec3::from(expected) + offset, 1e-6), "{found} {expected:?}");
+    }
+}
+
+#[test]
+fn survey_coordinates_keep_their_digits() {
+    let lines = |word| SURVEY.map(|[x, y, z]| format!("{word}{x} {y} {z}")).join("\n");
+    let ply = crate::ply::ascii("", &lines(""), "", "3 0 1 2");
+    let header = ply.split_inclusive("end_header\n").next().unwrap();
+    let header = header.replace("ascii", "binary_little_endian").replace("float", "double");
+    let face = [3, 0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0];
+    let stl =
+        format!("solid\nfacet\nouter loop\n{}\nendloop\nendfacet\nendsolid", lines("vertex "));
+    for (name, bytes) in [
+        ("a.ply", [header.as_bytes(), bytemuck::bytes_of(&SURVEY), &face].concat()),
+        ("a.ply", ply.into()),
+        ("a.stl", stl.into()),
+        #[cfg(feature = "fbx")]
+        ("a.obj", format!("v 0 0 0\n{}\nf 2 3 4\n", lines("v ")).into()),
+    ] {
+        assert_surveyed(&warned(try_import(name, bytes, &[]), &[]).scene, DVec3::ZERO);
+    }
+}
+
 #[test]
 fn bytes_count_for_more_than_the_name() {
     let ply = crate::ply::ascii("", "0 0 0\n1 0 0\n0 1 0", "", "3 0 1 2");
