@@ -93,7 +93,10 @@ fn a_picture_that_cannot_be_had_is_a_warning() {
     let mut model = textured(base_colored("MASK"), [0; 4]);
     model.write("notes.txt", b"no picture");
     model.write("wide.png", &encode_png(40_000, 1, &vec![[0; 4]; 40_000]).unwrap());
-    let absolute = model.folder.path().join("a b.png");
+    // Under another name, since the last part of a path is also looked for beside the model.
+    let elsewhere = tempfile::tempdir().unwrap();
+    let absolute = elsewhere.path().join("c.png");
+    std::fs::copy(model.folder.path().join("a b.png"), &absolute).unwrap();
     for (uri, warning) in [
         ("lost.png", "images[0] is left out: cannot read \"lost.png\""),
         ("notes.txt", "not a picture"),
