@@ -29,7 +29,11 @@ pub(crate) const INSTANCES: Limit = Limit { most: 1 << 26, unit: "instances" };
 /// In all compressed buffer views of one model.
 pub(crate) const ALL_DECOMPRESSED_BYTES: Limit =
     Limit { most: 1 << 33, unit: "decompressed bytes in all" };
-/// In an accessor whose size no stored bytes vouch for.
+/// In one model: each object counts its own.
+pub(crate) const MORPH_TARGETS: Limit = Limit { most: 1 << 24, unit: "morph targets" };
+/// In one model: each mesh counts those of its accessors, which it must read through.
+pub(crate) const SPARSE_ELEMENTS: Limit = Limit { most: 1 << 28, unit: "sparse elements" };
+/// In an accessor whose size no stored bytes vouch for, and in all such corners, instances or keys.
 pub(crate) const UNBACKED_ELEMENTS: Limit =
     Limit { most: 1 << 24, unit: "elements without a buffer view" };
 /// In one compressed buffer view.

@@ -5,6 +5,11 @@ use crate::error::{Fault, refuse};
 /// An error lists no more names than this.
 const MOST_LISTED: usize = 20;
 
+/// As much of a name as is repeated in messages and on added nodes, of which there can be millions.
+pub(crate) fn abridged(name: &str) -> &str {
+    name.char_indices().nth(256).map_or(name, |(end, _)| &name[..end])
+}
+
 /// The index of the first of `names` that is `wanted`, or else the index that `wanted` spells.
 pub(crate) fn choose<'a>(
     what: &str,

@@ -1,10 +1,10 @@
 //! Where the files that a model names come from, and which of them it may have.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::input::{open_regular, read_rest};
 
@@ -69,6 +69,19 @@ pub(crate) fn read_named(
         return Err(io::Error::new(ErrorKind::NotFound, cause));
     }
     resolver.read(&parts.join("/"), kind)
+}
+
+/// Keeps equal files once, since a model can spell one file's name in any number of ways.
+#[derive(Default)]
+pub(crate) struct Contents(Mutex<BTreeSet<Arc<Vec<u8>>>>);
+
+impl Contents {
+    pub(crate) fn share(&self, bytes: Vec<u8>) -> Arc<Vec<u8>> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = all.get(&bytes).cloned().unwrap_or_else(|| bytes.into());
+        all.insert(shared.clone());
+        shared
+    }
 }
 
 /// The files on disk around a model. Where no name matches exactly, letter case is ignored.
@@ -152,5 +165,17 @@ impl Resolver for Folder {
             || endings.iter().any(|own| ending.eq_ignore_ascii_case(own))
             || crate::picture::begins_a_picture(&start);
         if is_allowed { read_rest(file, start) } else { Err(io::Error::other(refusal)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_files_are_kept_once() {
+        let contents = Contents::default();
+        let [first, other, again] = [1, 2, 1].map(|byte| contents.share(vec![byte]));
+        assert!(Arc::ptr_eq(&first, &again) && *other == [2]);
     }
 }

@@ -134,6 +134,6 @@ fn read_text(bytes: &[u8]) -> Result<(Parts, DVec3), Fault> {
     if count != points.len() {
         refuse!("{} vertices do not make {} facets", points.len(), count / 3);
     }
-    let (positions, origin) = narrow(points);
+    let (positions, origin) = narrow(&points);
     Ok((Parts { positions, ..Parts::default() }, origin))
 }

@@ -120,6 +120,11 @@ impl<'a> Accessor<'a> {
         self.count
     }
 
+    /// The only elements that can be other than 0, unless a view holds them all.
+    pub(super) fn replaced(&self) -> Option<&[u32]> {
+        self.dense.is_none().then(|| self.sparse.as_ref().map_or(&[][..], |own| &own.0))
+    }
+
     pub(super) fn indices(&self) -> Result<Vec<u32>, Fault> {
         let decode = index_decoder(self.component).at(self.place)?;
         Ok(self.read(None, decode))
@@ -189,6 +194,9 @@ fn open_sparse<'a>(
     size: usize,
     accessor_count: usize,
 ) -> Result<(Vec<u32>, Elements<'a>), Fault> {
+    if *count > accessor_count {
+        refuse!("it replaces {count} elements, but there are {accessor_count}");
+    }
     let elements = |view, offset, size| Elements::new(buffers.view(view)?, offset, size, *count);
     let targets =
         elements(indices.buffer_view, indices.byte_offset, indices.component_type.size())?;
@@ -202,6 +210,16 @@ fn open_sparse<'a>(
 /// The elements that an accessor claims to have; 0 where opening it will fail.
 pub(super) fn claimed_count(document: &Document, index: usize) -> usize {
     document.accessors.get(index).map_or(0, |accessor| accessor.count)
+}
+
+/// The same, if it has no buffer view.
+pub(super) fn unbacked_count(document: &Document, index: usize) -> usize {
+    document.accessors.get(index).filter(|own| own.buffer_view.is_none()).map_or(0, |own| own.count)
+}
+
+/// The elements that it claims to replace.
+pub(super) fn sparse_count(document: &Document, index: usize) -> usize {
+    document.accessors.get(index).and_then(|own| own.sparse.as_ref()).map_or(0, |own| own.count)
 }
 
 fn index_decoder(component: Component) -> Result<impl Fn(&[u8]) -> u32, Fault> {

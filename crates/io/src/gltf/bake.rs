@@ -30,6 +30,8 @@ enum Formula {
 pub(super) struct Bakery {
     baked: HashMap<(Formula, Sources), Handle<Texture>>,
     bytes: usize,
+    /// Whether it only counts the bytes, and lets a source stand for what would be baked.
+    is_rehearsal: bool,
 }
 
 /// OpenPBR's roughness and anisotropy for the lobe that has glTF's roughness and strength.
@@ -41,13 +43,27 @@ fn equivalent(roughness: f32, strength: f32) -> [f32; 2] {
 }
 
 impl Bakery {
-    /// From glTF's anisotropy, which roughens one direction, to OpenPBR's, which keeps the mean
-    /// roughness. Gives whether the strength's texture had to be dropped.
-    pub(super) fn anisotropy(
+    /// One that finds whether the textures are within the limit, before any is allocated.
+    pub(super) fn rehearsal() -> Self {
+        Self { is_rehearsal: true, ..Self::default() }
+    }
+
+    /// Does what a material needs. Gives whether its anisotropy's strength texture had to be dropped.
+    pub(super) fn finish(
         &mut self,
         material: &mut Material,
+        has_glossiness: bool,
         scene: &mut Scene,
     ) -> Result<bool, Fault> {
+        if has_glossiness {
+            self.glossiness(material, scene)?;
+        }
+        self.anisotropy(material, scene)
+    }
+
+    /// From glTF's anisotropy, which roughens one direction, to OpenPBR's, which keeps the mean
+    /// roughness.
+    fn anisotropy(&mut self, material: &mut Material, scene: &mut Scene) -> Result<bool, Fault> {
         let factors = [material.specular_roughness, material.specular_roughness_anisotropy];
         if factors[1] == 0.0 {
             return Ok(false);
@@ -81,11 +97,7 @@ impl Bakery {
 
     /// Parts a specular-glossiness texture, which the material holds as its specular colour, into a tint,
     /// a roughness and a reflectance. Only as a weight does that rise towards the edges.
-    pub(super) fn glossiness(
-        &mut self,
-        material: &mut Material,
-        scene: &mut Scene,
-    ) -> Result<(), Fault> {
+    fn glossiness(&mut self, material: &mut Material, scene: &mut Scene) -> Result<(), Fault> {
         let Some(&layout) = material.maps.get(&Slot::SpecularColor) else { return Ok(()) };
         let sources = [Some(layout.texture), None];
         let tint =
@@ -123,6 +135,10 @@ impl Bakery {
         let (width, height) = sizes.max_by_key(|(width, height)| width * height).unwrap_or((1, 1));
         self.bytes += 4 * (width * height) as usize;
         limits::TEXTURE_BYTES.check([self.bytes])?;
+        if let Some(source) = key.1[0].or(key.1[1]).filter(|_| self.is_rehearsal) {
+            self.baked.insert(key, source);
+            return Ok(source);
+        }
         let curve: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
         let read = |texture: &Texture, index: u32| {
             let x = index % width * texture.width() / width;

@@ -1,6 +1,6 @@
 //! The bytes of buffer views, fetched and decompressed when first used.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use meshoptimizer_rs::Workspace;
 use meshoptimizer_rs::codec::{self, Filter, Mode};
@@ -10,14 +10,16 @@ use super::uri;
 use crate::error::{At, Fault, refuse};
 use crate::limits;
 use crate::model::Source;
+use crate::resolver::Contents;
 
-type Lazy = OnceLock<Result<Vec<u8>, Fault>>;
+type Lazy = OnceLock<Result<Arc<Vec<u8>>, Fault>>;
 
 /// A document with its binary data.
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
     pub(super) source: &'a Source<'a>,
     glb_chunk: Option<&'a [u8]>,
+    contents: Contents,
     fetched: Vec<Lazy>,
     decompressed: Vec<Lazy>,
 }
@@ -34,14 +36,23 @@ impl<'a> Buffers<'a> {
             .check(packed.map(|own| own.count.saturating_mul(own.byte_stride)))?;
         let fetched = vec![Lazy::new(); document.buffers.len()];
         let decompressed = vec![Lazy::new(); document.buffer_views.len()];
-        Ok(Self { document, source, glb_chunk, fetched, decompressed })
+        Ok(Self {
+            document,
+            source,
+            glb_chunk,
+            contents: Contents::default(),
+            fetched,
+            decompressed,
+        })
     }
 
     /// A view's bytes, and its stride if it states one.
     pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>), Fault> {
         let (view, place) = self.document.get::<BufferView>(index)?;
         let bytes = match &view.extensions.meshopt {
-            Some(packed) => force(&self.decompressed[index], || self.decompress(packed)),
+            Some(packed) => {
+                force(&self.decompressed[index], || self.decompress(packed).map(Arc::new))
+            }
             None => self.range(view.buffer, view.byte_offset, view.byte_length),
         };
         Ok((bytes.at(place)?, view.byte_stride))
@@ -51,8 +62,9 @@ impl<'a> Buffers<'a> {
         let (buffer, place) = self.document.get::<Buffer>(index)?;
         let bytes = match (&buffer.uri, self.glb_chunk) {
             (Some(uri), _) => {
-                force(&self.fetched[index], || uri::fetch_buffer(uri, self.source.resolver))
-                    .at(place)?
+                let fetch =
+                    || Ok(self.contents.share(uri::fetch_buffer(uri, self.source.resolver)?));
+                force(&self.fetched[index], fetch).at(place)?
             }
             (None, Some(chunk)) if index == 0 => chunk,
             (None, _) => refuse!("{place} has no data"),
@@ -79,6 +91,6 @@ impl<'a> Buffers<'a> {
     }
 }
 
-fn force(cell: &Lazy, load: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<&[u8], Fault> {
-    cell.get_or_init(load).as_deref().map_err(Fault::clone)
+fn force(cell: &Lazy, load: impl FnOnce() -> Result<Arc<Vec<u8>>, Fault>) -> Result<&[u8], Fault> {
+    cell.get_or_init(load).as_ref().map(|bytes| &bytes[..]).map_err(Fault::clone)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use raywright_scene::animation::{Clip, Curve, Interpolation, Property, Track};
 
-use super::accessor::{Accessor, claimed_count};
+use super::accessor::{Accessor, claimed_count, unbacked_count};
 use super::buffers::Buffers;
 use super::nodes::{self, Handles};
 use super::schema::{self, Channel, Document};
@@ -51,6 +51,9 @@ pub(super) fn add(buffers: &Buffers, handles: &Handles, draft: &mut Draft) -> Re
     let distinct: HashSet<_> = samplers.map(|own| [own.input, own.output]).collect();
     limits::ANIMATION_VALUES
         .check(distinct.iter().flatten().map(|&own| claimed_count(document, own)))?;
+    limits::UNBACKED_ELEMENTS
+        .check(distinct.iter().flatten().map(|&own| unbacked_count(document, own)))
+        .at("the animations")?;
     let mut curves = HashMap::new();
     for index in 0..document.animations.len() {
         let (animation, place) = document.get::<schema::Animation>(index)?;

@@ -1,6 +1,7 @@
 //! Decodes a primitive of `KHR_draco_mesh_compression`.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex,
@@ -16,7 +17,15 @@ const MOST_BYTES_A_TRIANGLE: u64 = 1024;
 
 pub(super) struct Decoded<'a> {
     pub(super) corners: Vec<u32>,
-    pub(super) attributes: BTreeMap<&'a str, Values>,
+    ids: &'a BTreeMap<String, u32>,
+    /// By id, which any number of names may share.
+    values: BTreeMap<u32, Values>,
+}
+
+impl Decoded<'_> {
+    pub(super) fn attribute(&self, name: &str) -> Option<&Values> {
+        self.values.get(self.ids.get(name)?)
+    }
 }
 
 /// One packed element for each vertex.
@@ -41,16 +50,22 @@ pub(super) fn decode<'a>(
         .with_limits(limits.with_max_decoded_bytes(bytes));
     let mut mesh = Mesh::new();
     MeshDecoder::new().decode(&mut stream, &mut mesh)?;
-    let mut attributes = BTreeMap::new();
+    let (mut values, mut size) = (BTreeMap::new(), 0);
     for (name, &id) in &packed.attributes {
         let Some(attribute) = mesh.attribute_by_unique_id(id) else {
             refuse!("{name}: there is no attribute {id}");
         };
-        attributes.insert(name.as_str(), expand(attribute, mesh.num_points()).at(name)?);
+        if let Entry::Vacant(entry) = values.entry(id) {
+            size += entry.insert(expand(attribute, mesh.num_points()).at(name)?).bytes.len();
+            if size as u64 > bytes {
+                refuse!("its attributes are too large for {triangles} triangles");
+            }
+        }
     }
     Ok(Decoded {
         corners: mesh.faces().iter().flatten().map(|point| point.0).collect(),
-        attributes,
+        ids: &packed.attributes,
+        values,
     })
 }
 

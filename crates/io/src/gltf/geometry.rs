@@ -3,7 +3,7 @@
 use bytemuck::cast_vec;
 use raywright_scene::{SceneError, UvSet};
 
-use super::accessor::{Accessor, claimed_count};
+use super::accessor::{Accessor, claimed_count, sparse_count, unbacked_count};
 use super::buffers::Buffers;
 use super::draco;
 use super::schema::{Document, Draco, Primitive};
@@ -75,15 +75,29 @@ impl Recipe<'_> {
             .triangle_count(claimed_count(document, self.indices.unwrap_or(self.positions)))
     }
 
+    /// The corners that no stored bytes vouch for.
+    pub(super) fn unbacked_size(&self, document: &Document) -> usize {
+        let corners = self.indices.unwrap_or(self.positions);
+        if self.draco.is_some() { 0 } else { unbacked_count(document, corners) }
+    }
+
+    /// The elements that its sparse accessors replace, but for those of its targets.
+    pub(super) fn sparse_size(&self, document: &Document) -> usize {
+        let accessors = self.attributes.values().chain(&self.indices);
+        accessors.map(|&index| sparse_count(document, index)).fold(0, usize::saturating_add)
+    }
+
     /// The most shifts and influences that it can have.
     pub(super) fn deformation_size(&self, document: &Document) -> usize {
         let shifts = self.targets.iter().flat_map(Attributes::values).map(|&index| {
-            let accessor = document.accessors.get(index).filter(|own| own.buffer_view.is_none());
-            let sparse = accessor.and_then(|own| own.sparse.as_ref());
-            sparse.map_or(claimed_count(document, index), |own| own.count)
+            let stored = claimed_count(document, index) - unbacked_count(document, index);
+            stored.max(sparse_count(document, index))
         });
         let joints = self.attributes.iter().filter(|(name, _)| name.starts_with("JOINTS_"));
-        let influences = joints.map(|(_, &index)| claimed_count(document, index).saturating_mul(4));
+        // Draco's vertices are held to its triangles, and not to what their accessors claim.
+        let least = self.draco.map_or(0, |_| self.triangle_count(document).saturating_mul(3));
+        let influences =
+            joints.map(|(_, &index)| claimed_count(document, index).max(least).saturating_mul(4));
         shifts.chain(influences).fold(0, usize::saturating_add)
     }
 

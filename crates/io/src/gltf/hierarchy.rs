@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::nodes;
 use super::schema::{Document, Node, Place, Scene};
 use crate::error::{At, Fault, refuse};
 use crate::limits;
@@ -16,6 +17,8 @@ pub(super) struct Member<'a> {
     pub(super) place: Place<'a>,
     /// Whether neither it nor an ancestor is hidden.
     pub(super) is_shown: bool,
+    /// Whether its transform to the world mirrors, at rest.
+    pub(super) is_mirrored: bool,
     /// Nodes from outside the scene are there to carry its skins.
     pub(super) is_in_scene: bool,
 }
@@ -97,21 +100,25 @@ fn walk<'a>(
     roots: &[usize],
 ) -> Result<Vec<Member<'a>>, Fault> {
     let mut members = Vec::new();
-    let mut stack = Vec::from_iter(roots.iter().rev().map(|&root| (root, 1, true)));
-    while let Some((index, depth, is_shown)) = stack.pop() {
+    let mut stack = Vec::from_iter(roots.iter().rev().map(|&root| (root, 1, true, false)));
+    while let Some((index, depth, is_shown, is_mirrored)) = stack.pop() {
         let (node, place) = document.get::<Node>(index)?;
         limits::NODE_DEPTH.check([depth]).at(place)?;
         let is_shown = is_shown
             && node.extensions.visibility.as_ref().and_then(|own| own.visible) != Some(false);
+        let is_mirrored = is_mirrored != nodes::mirrors(node);
         members.push(Member {
             index,
             parent: parents[index],
             node,
             place,
             is_shown,
+            is_mirrored,
             is_in_scene: true,
         });
-        stack.extend(node.children.iter().rev().map(|&child| (child, depth + 1, is_shown)));
+        stack.extend(
+            node.children.iter().rev().map(|&child| (child, depth + 1, is_shown, is_mirrored)),
+        );
     }
     Ok(members)
 }

@@ -42,14 +42,17 @@ pub(super) fn add(
     let before = Some(draft.scene.revision());
     let textures = textures::add(buffers, planned.iter().flat_map(|(.., maps)| maps), draft)?;
     let Draft { scene, warnings, .. } = draft;
-    let (mut added, mut bakery, mut needed) = (BTreeMap::new(), Bakery::default(), HashSet::new());
+    let (mut converted, mut rehearsal) = (Vec::new(), Bakery::rehearsal());
     for (index, source, place, uv_sets, maps) in planned {
         let maps = maps.iter().filter_map(|m| Some((m.slot, m.with(&textures)?))).collect();
-        let mut material = convert(source, maps, &mut Factors { place, warnings });
-        if source.extensions.specular_glossiness.is_some() {
-            bakery.glossiness(&mut material, scene)?;
-        }
-        if bakery.anisotropy(&mut material, scene)? {
+        let material = convert(source, maps, &mut Factors { place, warnings });
+        let has_glossiness = source.extensions.specular_glossiness.is_some();
+        rehearsal.finish(&mut material.clone(), has_glossiness, scene)?;
+        converted.push((index, place, uv_sets, material, has_glossiness));
+    }
+    let (mut added, mut bakery, mut needed) = (BTreeMap::new(), Bakery::default(), HashSet::new());
+    for (index, place, uv_sets, mut material, has_glossiness) in converted {
+        if bakery.finish(&mut material, has_glossiness, scene)? {
             let cause = "it lies differently from the roughness texture";
             warnings.add(format_args!("{place}: anisotropyTexture's strength is ignored: {cause}"));
         }

@@ -11,6 +11,7 @@ use super::schema::{self, Document};
 use super::{camera, light};
 use crate::error::{At, Fault, refuse};
 use crate::model::Draft;
+use crate::names::abridged;
 
 /// The nodes that were added, by their index in the file.
 pub(super) type Handles = HashMap<usize, Handle<Node>>;
@@ -46,13 +47,18 @@ pub(super) fn add(
             light: light.transpose().at(place)?,
             ..Node::default()
         });
-        cameras.extend(camera.map(|index| (handle, document.cameras[index].name.clone())));
+        cameras
+            .extend(camera.map(|index| (handle, abridged(&document.cameras[index].name).into())));
         handles.insert(index, handle);
     }
     for member in members {
         scene.get_mut(handles[&member.index])?.parent = member.parent.map(|index| handles[&index]);
     }
     Ok(handles)
+}
+
+pub(super) fn mirrors(node: &schema::Node) -> bool {
+    transform(node).is_ok_and(|own| own.matrix3.determinant() < 0.0)
 }
 
 fn transform(node: &schema::Node) -> Result<DAffine3, Fault> {

@@ -135,6 +135,10 @@ fn add_meshes<'a>(
     let mut seen = HashSet::new();
     let distinct: Vec<_> = recipes.iter().zip(drawn).filter(|&(r, _)| seen.insert(r)).collect();
     limits::TRIANGLES.check(distinct.iter().map(|(r, _)| r.triangle_count(buffers.document)))?;
+    limits::UNBACKED_ELEMENTS
+        .check(distinct.iter().map(|(r, _)| r.unbacked_size(buffers.document)))
+        .at("the meshes")?;
+    limits::SPARSE_ELEMENTS.check(distinct.iter().map(|(r, _)| r.sparse_size(buffers.document)))?;
     limits::ANIMATION_VALUES
         .check(distinct.iter().map(|(r, _)| r.deformation_size(buffers.document)))?;
     // Every result is kept, so that the error reported does not depend on timing.

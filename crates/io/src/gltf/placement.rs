@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Affine3, DAffine3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3, DAffine3, DVec3, Mat4, Quat, Vec3, Vec4};
 use raywright_scene::animation::{Deformer, Skin};
 use raywright_scene::{Batch, Handle, Mesh, Node, Object};
 
-use super::accessor::{Accessor, claimed_count};
+use super::accessor::{Accessor, claimed_count, unbacked_count};
 use super::buffers::Buffers;
 use super::hierarchy::Member;
 use super::nodes::Handles;
@@ -16,10 +16,11 @@ use super::vertices::Vertices;
 use crate::error::{At, Fault, refuse};
 use crate::limits;
 use crate::model::Draft;
+use crate::names::abridged;
 
 /// What decides a deformed mesh's shapes: the mesh at rest, the skin, the node if clips drive its
-/// weights, and the bits of its weights at rest.
-type Shape = (Handle<Mesh>, Option<usize>, Option<usize>, Vec<u64>);
+/// weights, the bits of its weights at rest, and whether it is skinned in a mirrored space.
+type Shape = (Handle<Mesh>, Option<usize>, Option<usize>, Vec<u64>, bool);
 
 pub(super) struct Placer<'a> {
     pub(super) buffers: &'a Buffers<'a>,
@@ -43,11 +44,18 @@ impl Placer<'_> {
         for (member, pieces) in drawing {
             let batch = self.batch(member, draft).at(member.place)?;
             let mut holder = self.handles[&member.index];
-            // A skinned mesh follows its joints alone, whatever its node does.
+            // A skinned mesh follows its joints alone, whatever its node does. But a node that
+            // mirrors still makes the clockwise side of its triangles the front.
             if pieces.iter().any(|piece| skin_of(member, piece).is_some()) {
                 let name = member.node.name.clone();
-                holder =
-                    draft.scene.add(Node { name, visible: member.is_shown, ..Node::default() });
+                let x = if member.is_mirrored { -1.0 } else { 1.0 };
+                let transform = DAffine3::from_scale(DVec3::new(x, 1.0, 1.0));
+                holder = draft.scene.add(Node {
+                    name,
+                    transform,
+                    visible: member.is_shown,
+                    ..Node::default()
+                });
             }
             for piece in pieces {
                 let mut mesh = piece.object.mesh;
@@ -63,7 +71,7 @@ impl Placer<'_> {
                 if pieces.len() == 1 {
                     draft.scene.get_mut(holder)?.object = object;
                 } else {
-                    let name = member.node.name.clone();
+                    let name = abridged(&member.node.name).into();
                     draft.scene.add(Node { name, parent: Some(holder), object, ..Node::default() });
                 }
             }
@@ -82,15 +90,22 @@ impl Placer<'_> {
                 .iter()
                 .map(|(member, pieces)| instances(member).saturating_mul(pieces.len().max(1))),
         )?;
+        let document = self.buffers.document;
+        let unbacked = |own| unbacked_count(document, own);
+        limits::UNBACKED_ELEMENTS
+            .check(drawing.iter().filter_map(|own| first_instanced(own.0)).map(unbacked))
+            .at("the instances")?;
         let all = drawing
             .iter()
             .flat_map(|&(member, pieces)| pieces.iter().map(move |piece| (member, piece)));
+        limits::MORPH_TARGETS
+            .check(all.clone().map(|(_, piece)| piece.deformation.targets.len()))?;
         let copies: HashMap<_, _> =
             all.filter_map(|(member, piece)| Some((self.shape(member, piece)?, piece))).collect();
         let triangles =
             |shape: &Shape| draft.scene.get(shape.0).map_or(0, |mesh| mesh.triangles().len());
         limits::TRIANGLES.check(copies.keys().map(triangles))?;
-        let skins = &self.buffers.document.skins;
+        let skins = &document.skins;
         let joints = |shape: &Shape| {
             shape.1.and_then(|skin| skins.get(skin)).map_or(0, |own| own.joints.len())
         };
@@ -114,7 +129,13 @@ impl Placer<'_> {
             Some(member.index).filter(|index| targets > 0 && self.morphing.contains(index));
         let skin = skin_of(member, piece);
         let is_deformed = skin.or(driver).is_some() || weights.iter().any(|&bits| bits != 0);
-        is_deformed.then_some((piece.object.mesh, skin, driver, weights))
+        is_deformed.then_some((
+            piece.object.mesh,
+            skin,
+            driver,
+            weights,
+            skin.is_some() && member.is_mirrored,
+        ))
     }
 
     /// Adds a copy of the piece's mesh, and its deformer.
@@ -167,8 +188,7 @@ impl Placer<'_> {
     }
 
     fn instance_count(&self, member: &Member) -> Option<usize> {
-        let first = member.node.extensions.instancing.as_ref()?.attributes.values().next()?;
-        Some(claimed_count(self.buffers.document, *first))
+        Some(claimed_count(self.buffers.document, first_instanced(member)?))
     }
 
     /// The instances of `EXT_mesh_gpu_instancing`.
@@ -204,6 +224,11 @@ impl Placer<'_> {
         batch.set_colors(source.read::<3, Vec3>(own, "_COLOR_0", &["VEC3", "VEC4"])?)?;
         Ok(Some(draft.scene.add(batch)))
     }
+}
+
+/// The accessor that says how many instances there are.
+fn first_instanced(member: &Member) -> Option<usize> {
+    member.node.extensions.instancing.as_ref()?.attributes.values().next().copied()
 }
 
 fn skin_of(member: &Member, piece: &Piece) -> Option<usize> {

@@ -17,7 +17,7 @@ pub(crate) fn origin_of(points: impl Iterator<Item = DVec3>) -> DVec3 {
 }
 
 /// The points from their origin, and that origin, which a node's transform must carry.
-pub(crate) fn narrow(points: Vec<DVec3>) -> (Vec<Vec3>, DVec3) {
+pub(crate) fn narrow(points: &[DVec3]) -> (Vec<Vec3>, DVec3) {
     let origin = origin_of(points.iter().copied());
     (points.iter().map(|&point| (point - origin).as_vec3()).collect(), origin)
 }

@@ -5,7 +5,6 @@ use image::{DynamicImage, RgbaImage};
 
 use super::decode::check_size;
 use crate::error::{Fault, refuse};
-use crate::limits;
 
 const MARK: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 
@@ -20,8 +19,12 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), Fault> {
     let words: Vec<u32> =
         header.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
     let unpacked = u64::from(words[25]) << 32 | u64::from(words[24]);
-    limits::DECOMPRESSED_BYTES.check([usize::try_from(unpacked).unwrap_or(usize::MAX)])?;
-    Ok((words[5], words[6]))
+    let (width, height) = (words[5], words[6]);
+    // No kind of Basis Universal data takes more than 16 bytes for 4 by 4 texels.
+    if unpacked / 16 > u64::from(width.div_ceil(4)) * u64::from(height.div_ceil(4)) {
+        refuse!("{unpacked} bytes are not one Basis Universal picture of {width}x{height}");
+    }
+    Ok((width, height))
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, Fault> {

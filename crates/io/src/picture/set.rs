@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::ErrorKind;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use raywright_scene::{ColorSpace, Handle, Texels, Texture};
@@ -11,7 +13,7 @@ use super::texture::TexturePicture;
 use crate::error::{At, Fault};
 use crate::limits;
 use crate::model::{Draft, Source};
-use crate::resolver::{FileKind, read_named};
+use crate::resolver::{Contents, FileKind, read_named};
 
 /// Where a picture's bytes are.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -54,12 +56,14 @@ impl TextureSet {
             let is_used = |space: &ColorSpace| group.iter().any(|own| own.spaces.contains(space));
             Vec::from_iter([ColorSpace::Srgb, ColorSpace::Linear].into_iter().filter(is_used))
         };
+        let contents = Contents::default();
         let measured: Vec<Result<_, Fault>> = (groups.par_iter())
             .map(|group| {
-                let bytes = fetch(&group[0].location, source)?;
+                let bytes = fetch(&group[0].location, source, &contents)?;
                 Ok((TexturePicture::measure(&bytes)?.saturating_mul(spaces(group).len()), bytes))
             })
             .collect();
+        drop(contents);
         limits::TEXTURE_BYTES.check(measured.iter().flatten().map(|&(size, _)| size))?;
         let decoded: Vec<_> = (measured.into_par_iter().zip(&groups).with_max_len(1))
             .map(|(measured, group)| decode(&measured?.1, spaces(group)))
@@ -85,11 +89,31 @@ impl TextureSet {
     }
 }
 
+enum Bytes<'a> {
+    Embedded(&'a [u8]),
+    File(Arc<Vec<u8>>),
+}
+
+impl Deref for Bytes<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Embedded(bytes) => bytes,
+            Self::File(bytes) => bytes,
+        }
+    }
+}
+
 /// Exporters write paths of the machine that they ran on, so a picture that is not where the model
 /// says is looked for where such files travel: beside the model, and in its folders of textures.
-fn fetch<'a>(location: &'a Location, source: &Source) -> Result<Cow<'a, [u8]>, Fault> {
+fn fetch<'a>(
+    location: &'a Location,
+    source: &Source,
+    contents: &Contents,
+) -> Result<Bytes<'a>, Fault> {
     let name = match location {
-        Location::Embedded(bytes) => return Ok(Cow::Borrowed(bytes)),
+        Location::Embedded(bytes) => return Ok(Bytes::Embedded(bytes)),
         Location::File(name) => name,
     };
     let read = |name: &str| read_named(source.resolver, name, FileKind::Picture);
@@ -101,7 +125,7 @@ fn fetch<'a>(location: &'a Location, source: &Source) -> Result<Cow<'a, [u8]>, F
             [".", "textures", &own].into_iter().map(|folder| format!("{folder}/{file}"));
         found = others.find_map(|other| read(&other).ok()).map_or(found, Ok);
     }
-    found.map(Cow::Owned).at(format_args!("cannot read \"{name}\""))
+    found.map(|bytes| Bytes::File(contents.share(bytes))).at(format_args!("cannot read \"{name}\""))
 }
 
 fn decode(

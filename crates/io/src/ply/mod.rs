@@ -36,7 +36,7 @@ pub(crate) fn import(source: &Source, draft: &mut Draft) -> Result<(), Fault> {
                 push(&mut parts.colors, vertex.color.map(|color| color.extend(1.0)));
                 Ok(())
             })?;
-            (parts.positions, origin) = narrow(points);
+            (parts.positions, origin) = narrow(&points);
         } else if is_faces(element) {
             if !has("vertex_indices") && !has("vertex_index") {
                 refuse!("element \"{name}\" lacks vertex_indices");

@@ -152,6 +152,37 @@ fn a_skin_blends_its_joints_and_turns_normals() {
 }
 
 #[test]
+fn a_mirrored_skeleton_does_not_turn_its_skin_inside_out() {
+    let mut model = skinned();
+    model.json["nodes"][0] = json!({"mesh": 0, "skin": 0});
+    model.json["scenes"][0]["nodes"][0] =
+        model.push("nodes", json!({"scale": [1, 1, -1], "children": [0, 1]})).into();
+    let scene = model.load(&[]);
+    let placed = scene.placed_nodes().unwrap();
+    let world = placed.iter().find(|own| own.node.object.is_some()).unwrap().pose().opening;
+    let normal = only::<Mesh>(&scene).normals().unwrap()[0].as_dvec3();
+    assert_eq!(world.transform_vector3(normal), DVec3::NEG_Z);
+    assert_eq!(crate::formats::corners(&scene)[1], DVec3::new(1.0, 1.0, 0.0));
+}
+
+#[test]
+fn sparse_targets_move_the_vertices_in_use_of_a_large_accessor() {
+    let mut model = Model::new(&TRIANGLE);
+    let zeros = json!({"componentType": F32, "type": "VEC3", "count": 1 << 24});
+    let mut target = zeros.clone();
+    target["sparse"] = json!({
+        "count": 2,
+        "indices": {"bufferView": model.view(&[5u16, 900]), "componentType": 5123},
+        "values": {"bufferView": model.view(&[Vec3::X, Vec3::Y])},
+    });
+    model.json["accessors"][0] = zeros;
+    model.indices(&[7, 900, 1000]);
+    model.primitive()["targets"] = json!([{"POSITION": model.push("accessors", target)}]);
+    model.json["meshes"][0]["weights"] = json!([2]);
+    assert_eq!(only::<Mesh>(&model.load(&[])).positions(), [Vec3::ZERO, Vec3::Y * 2.0, Vec3::ZERO]);
+}
+
+#[test]
 fn broken_skins_are_refused_and_senseless_channels_left_out() {
     let mut model = skinned();
     model.json["skins"][0]["joints"] = json!([1]);

@@ -163,3 +163,59 @@ fn small_files_that_ask_for_too_much_are_refused() {
     }
     assert_says(model.try_load().unwrap_err(), "bytes of textures are more than the limit");
 }
+
+#[test]
+fn what_many_share_counts_for_each_of_them() {
+    let zeros = json!({"componentType": F32, "type": "VEC3", "count": 1 << 24});
+    let mut model = valid();
+    let primitive = |_| json!({"attributes": {"POSITION": model.push("accessors", zeros.clone())}});
+    model.json["meshes"][0]["primitives"] = (0..2).map(primitive).collect();
+    assert_says(model.try_load().unwrap_err(), "the meshes: 33554432 elements without a buffer");
+
+    let mut model = valid();
+    model.primitive()["targets"] = vec![json!({}); 5000].into();
+    model.json["nodes"] = (0..5000).map(|own| json!({"mesh": 0, "weights": [own]})).collect();
+    model.json["scenes"][0]["nodes"] = (0..5000).collect();
+    assert_says(model.try_load().unwrap_err(), "morph targets are more than the limit");
+
+    // Each material would get its own texture of 4 MiB.
+    let mut model = valid();
+    model.write("a.png", &crate::formats::png(1024, &vec![[9; 4]; 1 << 20]));
+    model.texture("a.png");
+    let primitive = model.primitive().clone();
+    let brushed = |number: u32| {
+        let own = json!({"anisotropyStrength": 1.0 / f64::from(number), "anisotropyTexture": {"index": 0}});
+        let mut primitive = primitive.clone();
+        primitive["material"] = model
+            .push("materials", json!({"extensions": {"KHR_materials_anisotropy": own}}))
+            .into();
+        primitive
+    };
+    model.json["meshes"][0]["primitives"] = (1..4100).map(brushed).collect();
+    assert_says(model.try_load().unwrap_err(), "bytes of textures are more than the limit");
+}
+
+#[test]
+fn a_long_name_is_not_repeated_in_full() {
+    let mut model = valid();
+    let name = json!("é".repeat(1000));
+    (model.json["nodes"][0]["name"], model.json["meshes"][0]["name"]) = (name.clone(), name);
+    let primitive = model.primitive().clone();
+    model.json["meshes"][0]["primitives"] = json!([primitive, primitive, {"attributes": {}}]);
+    let scene = model.load(&[&format!("\"{}\": primitives[2]", "é".repeat(256))]);
+    let lengths = scene.iter::<raywright_scene::Node>().map(|own| own.1.name.chars().count());
+    assert_eq!(Vec::from_iter(lengths), [1000, 256, 256]);
+}
+
+#[test]
+fn a_small_ktx2_picture_cannot_unpack_to_much() {
+    let mut header = [0u32; 26];
+    (header[5], header[6], header[24]) = (4, 4, 1 << 29);
+    let mut model = Model::with_material(json!({"emissiveTexture": {"index": 0}}));
+    model.write(
+        "a.ktx2",
+        &[b"\xabKTX 20\xbb\r\n\x1a\n", &bytemuck::bytes_of(&header)[12..]].concat(),
+    );
+    model.texture("a.ktx2");
+    model.load(&["536870912 bytes are not one Basis Universal picture of 4x4"]);
+}

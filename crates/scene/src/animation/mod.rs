@@ -158,8 +158,7 @@ impl Animation {
         let mut weights = HashMap::<_, Vec<_>>::new();
         for track in clips.iter().flat_map(|&clip| &self.clips[clip].tracks) {
             if let Property::Weights(first) = track.property {
-                let own = weights.entry(track.node).or_default();
-                own.extend((first..=usize::MAX).zip(track.curve.at(seconds)));
+                weights.entry(track.node).or_default().push((first, track.curve.clone()));
                 continue;
             }
             let Ok(node) = scene.get(track.node) else { continue };
@@ -184,13 +183,14 @@ impl Animation {
                 scene.get_mut(node)?.transform = transform;
             }
         }
-        self.deform(scene, &weights)
+        self.deform(scene, &weights, seconds)
     }
 
     fn deform(
         &mut self,
         scene: &mut Scene,
-        keyed: &HashMap<Handle<Node>, Vec<(usize, f64)>>,
+        keyed: &HashMap<Handle<Node>, Vec<(usize, Arc<Curve>)>>,
+        seconds: f64,
     ) -> Result<(), SceneError> {
         let mut worlds = Worlds::default();
         for bound in &mut self.deformers {
@@ -201,8 +201,13 @@ impl Animation {
                 continue;
             }
             let mut weights = Vec::from_iter(targets.iter().map(|target| target.0));
-            for &(target, weight) in keyed.get(driver).into_iter().flatten() {
-                weights.get_mut(target).into_iter().for_each(|own| *own = weight);
+            // A curve may be far wider than the targets are many.
+            for (first, curve) in keyed.get(driver).into_iter().flatten() {
+                weights
+                    .iter_mut()
+                    .skip(*first)
+                    .zip(curve.at(seconds))
+                    .for_each(|(own, new)| *own = new);
             }
             let mut joints = Vec::new();
             if let Some(skin) = skin {

@@ -15,6 +15,7 @@ pub(super) use material::{AlphaMode, Image, Material, Sampler, Texture, TextureI
 pub(super) use scene::{Camera, Draco, Light, LightKind, Mesh, Node, Primitive, Scene};
 
 use crate::error::{Fault, refuse};
+use crate::names::abridged;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -88,7 +89,7 @@ impl<'a> Place<'a> {
 impl Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]", self.list, self.index)?;
-        if self.name.is_empty() { Ok(()) } else { write!(f, " \"{}\"", self.name) }
+        if self.name.is_empty() { Ok(()) } else { write!(f, " \"{}\"", abridged(self.name)) }
     }
 }
 
