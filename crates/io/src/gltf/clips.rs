@@ -1,5 +1,6 @@
 //! Converts animations to clips.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -80,8 +81,8 @@ pub(super) fn add(buffers: &Buffers, handles: &Handles, draft: &mut Draft) -> Re
                 Property::Weights(_) => 0,
             };
             let keys = (sampler.input, sampler.output, sampler.interpolation, width);
-            if !curves.contains_key(&keys) {
-                curves.insert(keys, curve(buffers, keys).at(place)?);
+            if let Entry::Vacant(entry) = curves.entry(keys) {
+                entry.insert(curve(buffers, keys).at(place)?);
             }
             match curves[&keys].clone() {
                 Ok(curve) => tracks.push(Track { node, property, curve }),

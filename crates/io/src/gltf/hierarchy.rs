@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use glam::DAffine3;
+
 use super::nodes;
 use super::schema::{Document, Node, Place, Scene};
 use crate::error::{At, Fault, refuse};
@@ -17,13 +19,17 @@ pub(super) struct Member<'a> {
     pub(super) place: Place<'a>,
     /// Whether neither it nor an ancestor is hidden.
     pub(super) is_shown: bool,
-    /// Whether its transform to the world mirrors, at rest.
-    pub(super) is_mirrored: bool,
+    /// At rest.
+    pub(super) world_from_node: DAffine3,
     /// Nodes from outside the scene are there to carry its skins.
     pub(super) is_in_scene: bool,
 }
 
 impl Member<'_> {
+    pub(super) fn is_mirrored(&self) -> bool {
+        self.world_from_node.matrix3.determinant() < 0.0
+    }
+
     pub(super) fn mesh(&self) -> Option<usize> {
         self.node.mesh.filter(|_| self.is_in_scene)
     }
@@ -100,24 +106,25 @@ fn walk<'a>(
     roots: &[usize],
 ) -> Result<Vec<Member<'a>>, Fault> {
     let mut members = Vec::new();
-    let mut stack = Vec::from_iter(roots.iter().rev().map(|&root| (root, 1, true, false)));
-    while let Some((index, depth, is_shown, is_mirrored)) = stack.pop() {
+    let mut stack =
+        Vec::from_iter(roots.iter().rev().map(|&root| (root, 1, true, DAffine3::IDENTITY)));
+    while let Some((index, depth, is_shown, world_from_parent)) = stack.pop() {
         let (node, place) = document.get::<Node>(index)?;
         limits::NODE_DEPTH.check([depth]).at(place)?;
         let is_shown = is_shown
             && node.extensions.visibility.as_ref().and_then(|own| own.visible) != Some(false);
-        let is_mirrored = is_mirrored != nodes::mirrors(node);
+        let world_from_node = world_from_parent * nodes::transform(node).unwrap_or_default();
         members.push(Member {
             index,
             parent: parents[index],
             node,
             place,
             is_shown,
-            is_mirrored,
+            world_from_node,
             is_in_scene: true,
         });
         stack.extend(
-            node.children.iter().rev().map(|&child| (child, depth + 1, is_shown, is_mirrored)),
+            node.children.iter().rev().map(|&child| (child, depth + 1, is_shown, world_from_node)),
         );
     }
     Ok(members)

@@ -57,11 +57,7 @@ pub(super) fn add(
     Ok(handles)
 }
 
-pub(super) fn mirrors(node: &schema::Node) -> bool {
-    transform(node).is_ok_and(|own| own.matrix3.determinant() < 0.0)
-}
-
-fn transform(node: &schema::Node) -> Result<DAffine3, Fault> {
+pub(super) fn transform(node: &schema::Node) -> Result<DAffine3, Fault> {
     if let Some(matrix) = &node.matrix {
         let column = |index: usize| DVec3::from_slice(&matrix[4 * index..]);
         return Ok(DAffine3::from_cols(column(0), column(1), column(2), column(3)));

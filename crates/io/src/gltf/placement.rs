@@ -15,6 +15,7 @@ use super::schema;
 use super::vertices::Vertices;
 use crate::error::{At, Fault, refuse};
 use crate::limits;
+use crate::mesh::origin_of;
 use crate::model::Draft;
 use crate::names::abridged;
 
@@ -40,16 +41,23 @@ impl Placer<'_> {
             members.iter().filter_map(|member| Some((member, &pieces[&member.mesh()?][..])));
         let drawing = Vec::from_iter(drawing);
         self.check_limits(&drawing, draft)?;
+        let origins = self.origins(members);
         let (mut copies, mut drawn) = (HashMap::new(), HashSet::new());
         for (member, pieces) in drawing {
             let batch = self.batch(member, draft).at(member.place)?;
+            if member.node.skin.is_some() && pieces.iter().any(|own| skin_of(member, own).is_none())
+            {
+                let outcome = "its skin is ignored for primitives that lack joints and weights";
+                draft.warnings.add(format_args!("{}: {outcome}", member.place));
+            }
             let mut holder = self.handles[&member.index];
             // A skinned mesh follows its joints alone, whatever its node does. But a node that
             // mirrors still makes the clockwise side of its triangles the front.
-            if pieces.iter().any(|piece| skin_of(member, piece).is_some()) {
+            if let Some(skin) = pieces.iter().find_map(|piece| skin_of(member, piece)) {
                 let name = member.node.name.clone();
-                let x = if member.is_mirrored { -1.0 } else { 1.0 };
-                let transform = DAffine3::from_scale(DVec3::new(x, 1.0, 1.0));
+                let x = if member.is_mirrored() { -1.0 } else { 1.0 };
+                let mut transform = DAffine3::from_scale(DVec3::new(x, 1.0, 1.0));
+                transform.translation = origins.get(skin).copied().unwrap_or_default();
                 holder = draft.scene.add(Node {
                     name,
                     transform,
@@ -71,8 +79,10 @@ impl Placer<'_> {
                 if pieces.len() == 1 {
                     draft.scene.get_mut(holder)?.object = object;
                 } else {
+                    let parent =
+                        skin_of(member, piece).map_or(self.handles[&member.index], |_| holder);
                     let name = abridged(&member.node.name).into();
-                    draft.scene.add(Node { name, parent: Some(holder), object, ..Node::default() });
+                    draft.scene.add(Node { name, parent: Some(parent), object, ..Node::default() });
                 }
             }
         }
@@ -80,6 +90,18 @@ impl Placer<'_> {
             draft.scene.remove(at_rest)?;
         }
         Ok(())
+    }
+
+    /// For each skin, the point that its meshes' 32-bit vertices are measured from.
+    fn origins(&self, members: &[Member]) -> Vec<DVec3> {
+        let skins = &self.buffers.document.skins;
+        let places: HashMap<_, _> = (members.iter().filter(|_| !skins.is_empty()))
+            .map(|own| (own.index, own.world_from_node.translation))
+            .collect();
+        let origin = |skin: &schema::Skin| {
+            origin_of(skin.joints.iter().filter_map(|joint| places.get(joint).copied()))
+        };
+        skins.iter().map(origin).collect()
     }
 
     fn check_limits(&self, drawing: &[(&Member, &[Piece])], draft: &Draft) -> Result<(), Fault> {
@@ -134,7 +156,7 @@ impl Placer<'_> {
             skin,
             driver,
             weights,
-            skin.is_some() && member.is_mirrored,
+            skin.is_some() && member.is_mirrored(),
         ))
     }
 

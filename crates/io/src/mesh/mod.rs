@@ -5,7 +5,5 @@ mod parts;
 pub(crate) mod plain;
 mod tangents;
 
-pub(crate) use origin::narrow;
-#[cfg(feature = "fbx")]
-pub(crate) use origin::origin_of;
+pub(crate) use origin::{narrow, origin_of};
 pub(crate) use parts::{Built, Deformation, Parts};

@@ -166,6 +166,36 @@ fn a_mirrored_skeleton_does_not_turn_its_skin_inside_out() {
 }
 
 #[test]
+fn a_far_skeleton_keeps_its_skin_precise() {
+    let (mut model, far) = (skinned(), DVec3::from(crate::formats::SURVEY[0]));
+    model.json["nodes"][1]["translation"] = json!(far.to_array());
+    let found = crate::formats::corners(&model.load(&[]))[1] - far;
+    assert!(found.abs_diff_eq(DVec3::new(1.0, 1.0, 0.0), 1e-6), "{found}");
+}
+
+#[test]
+fn a_primitive_without_weights_stays_with_its_node() {
+    let mut model = skinned();
+    model.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "translation": [0, 0, 5]});
+    let skinned = model.primitive().clone();
+    model.json["meshes"][0]["primitives"] = json!([skinned, {"attributes": {"POSITION": 0}}]);
+    let corners = crate::formats::corners(&model.load(&["nodes[0]: its skin is ignored for"]));
+    assert!(corners.contains(&DVec3::Y) && corners.contains(&(DVec3::Z * 5.0)), "{corners:?}");
+}
+
+#[test]
+fn a_curve_wider_than_its_targets_drives_those_that_there_are() {
+    let mut model = Model::new(&TRIANGLE);
+    model.primitive()["targets"] = json!([{"POSITION": 0}]);
+    let input = model.accessor(&[0f32], F32, "SCALAR");
+    let output = model.accessor(&[2f32; 1 << 16], F32, "SCALAR");
+    let channels = vec![json!({"sampler": 0, "target": {"node": 0, "path": "weights"}}); 1 << 14];
+    model.json["animations"] =
+        json!([{"samplers": [{"input": input, "output": output}], "channels": channels}]);
+    assert_at(&mut model.try_load().unwrap(), &[0], 0.0, [3.0, 0.0, 0.0]);
+}
+
+#[test]
 fn sparse_targets_move_the_vertices_in_use_of_a_large_accessor() {
     let mut model = Model::new(&TRIANGLE);
     let zeros = json!({"componentType": F32, "type": "VEC3", "count": 1 << 24});
