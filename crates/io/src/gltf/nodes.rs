@@ -11,6 +11,7 @@ use super::schema::{self, Document};
 use super::{camera, light};
 use crate::error::{At, Fault, refuse};
 use crate::model::Draft;
+use crate::names::abridged;
 
 /// The nodes that were added, by their index in the file.
 pub(super) type Handles = HashMap<usize, Handle<Node>>;
@@ -46,7 +47,8 @@ pub(super) fn add(
             light: light.transpose().at(place)?,
             ..Node::default()
         });
-        cameras.extend(camera.map(|index| (handle, document.cameras[index].name.clone())));
+        cameras
+            .extend(camera.map(|index| (handle, abridged(&document.cameras[index].name).into())));
         handles.insert(index, handle);
     }
     for member in members {
@@ -55,7 +57,7 @@ pub(super) fn add(
     Ok(handles)
 }
 
-fn transform(node: &schema::Node) -> Result<DAffine3, Fault> {
+pub(super) fn transform(node: &schema::Node) -> Result<DAffine3, Fault> {
     if let Some(matrix) = &node.matrix {
         let column = |index: usize| DVec3::from_slice(&matrix[4 * index..]);
         return Ok(DAffine3::from_cols(column(0), column(1), column(2), column(3)));

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{Affine3, DAffine3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3, DAffine3, DVec3, Mat4, Quat, Vec3, Vec4};
 use raywright_scene::animation::{Deformer, Skin};
 use raywright_scene::{Batch, Handle, Mesh, Node, Object};
 
-use super::accessor::{Accessor, claimed_count};
+use super::accessor::{Accessor, claimed_count, unbacked_count};
 use super::buffers::Buffers;
 use super::hierarchy::Member;
 use super::nodes::Handles;
@@ -15,11 +15,13 @@ use super::schema;
 use super::vertices::Vertices;
 use crate::error::{At, Fault, refuse};
 use crate::limits;
+use crate::mesh::origin_of;
 use crate::model::Draft;
+use crate::names::abridged;
 
 /// What decides a deformed mesh's shapes: the mesh at rest, the skin, the node if clips drive its
-/// weights, and the bits of its weights at rest.
-type Shape = (Handle<Mesh>, Option<usize>, Option<usize>, Vec<u64>);
+/// weights, the bits of its weights at rest, and whether it is skinned in a mirrored space.
+type Shape = (Handle<Mesh>, Option<usize>, Option<usize>, Vec<u64>, bool);
 
 pub(super) struct Placer<'a> {
     pub(super) buffers: &'a Buffers<'a>,
@@ -39,15 +41,29 @@ impl Placer<'_> {
             members.iter().filter_map(|member| Some((member, &pieces[&member.mesh()?][..])));
         let drawing = Vec::from_iter(drawing);
         self.check_limits(&drawing, draft)?;
+        let origins = self.origins(members);
         let (mut copies, mut drawn) = (HashMap::new(), HashSet::new());
         for (member, pieces) in drawing {
             let batch = self.batch(member, draft).at(member.place)?;
+            if member.node.skin.is_some() && pieces.iter().any(|own| skin_of(member, own).is_none())
+            {
+                let outcome = "its skin is ignored for primitives that lack joints and weights";
+                draft.warnings.add(format_args!("{}: {outcome}", member.place));
+            }
             let mut holder = self.handles[&member.index];
-            // A skinned mesh follows its joints alone, whatever its node does.
-            if pieces.iter().any(|piece| skin_of(member, piece).is_some()) {
+            // A skinned mesh follows its joints alone, whatever its node does. But a node that
+            // mirrors still makes the clockwise side of its triangles the front.
+            if let Some(skin) = pieces.iter().find_map(|piece| skin_of(member, piece)) {
                 let name = member.node.name.clone();
-                holder =
-                    draft.scene.add(Node { name, visible: member.is_shown, ..Node::default() });
+                let x = if member.is_mirrored() { -1.0 } else { 1.0 };
+                let mut transform = DAffine3::from_scale(DVec3::new(x, 1.0, 1.0));
+                transform.translation = origins.get(skin).copied().unwrap_or_default();
+                holder = draft.scene.add(Node {
+                    name,
+                    transform,
+                    visible: member.is_shown,
+                    ..Node::default()
+                });
             }
             for piece in pieces {
                 let mut mesh = piece.object.mesh;
@@ -63,8 +79,10 @@ impl Placer<'_> {
                 if pieces.len() == 1 {
                     draft.scene.get_mut(holder)?.object = object;
                 } else {
-                    let name = member.node.name.clone();
-                    draft.scene.add(Node { name, parent: Some(holder), object, ..Node::default() });
+                    let parent =
+                        skin_of(member, piece).map_or(self.handles[&member.index], |_| holder);
+                    let name = abridged(&member.node.name).into();
+                    draft.scene.add(Node { name, parent: Some(parent), object, ..Node::default() });
                 }
             }
         }
@@ -72,6 +90,18 @@ impl Placer<'_> {
             draft.scene.remove(at_rest)?;
         }
         Ok(())
+    }
+
+    /// For each skin, the point that its meshes' 32-bit vertices are measured from.
+    fn origins(&self, members: &[Member]) -> Vec<DVec3> {
+        let skins = &self.buffers.document.skins;
+        let places: HashMap<_, _> = (members.iter().filter(|_| !skins.is_empty()))
+            .map(|own| (own.index, own.world_from_node.translation))
+            .collect();
+        let origin = |skin: &schema::Skin| {
+            origin_of(skin.joints.iter().filter_map(|joint| places.get(joint).copied()))
+        };
+        skins.iter().map(origin).collect()
     }
 
     fn check_limits(&self, drawing: &[(&Member, &[Piece])], draft: &Draft) -> Result<(), Fault> {
@@ -82,15 +112,22 @@ impl Placer<'_> {
                 .iter()
                 .map(|(member, pieces)| instances(member).saturating_mul(pieces.len().max(1))),
         )?;
+        let document = self.buffers.document;
+        let unbacked = |own| unbacked_count(document, own);
+        limits::UNBACKED_ELEMENTS
+            .check(drawing.iter().filter_map(|own| first_instanced(own.0)).map(unbacked))
+            .at("the instances")?;
         let all = drawing
             .iter()
             .flat_map(|&(member, pieces)| pieces.iter().map(move |piece| (member, piece)));
+        limits::MORPH_TARGETS
+            .check(all.clone().map(|(_, piece)| piece.deformation.targets.len()))?;
         let copies: HashMap<_, _> =
             all.filter_map(|(member, piece)| Some((self.shape(member, piece)?, piece))).collect();
         let triangles =
             |shape: &Shape| draft.scene.get(shape.0).map_or(0, |mesh| mesh.triangles().len());
         limits::TRIANGLES.check(copies.keys().map(triangles))?;
-        let skins = &self.buffers.document.skins;
+        let skins = &document.skins;
         let joints = |shape: &Shape| {
             shape.1.and_then(|skin| skins.get(skin)).map_or(0, |own| own.joints.len())
         };
@@ -114,7 +151,13 @@ impl Placer<'_> {
             Some(member.index).filter(|index| targets > 0 && self.morphing.contains(index));
         let skin = skin_of(member, piece);
         let is_deformed = skin.or(driver).is_some() || weights.iter().any(|&bits| bits != 0);
-        is_deformed.then_some((piece.object.mesh, skin, driver, weights))
+        is_deformed.then_some((
+            piece.object.mesh,
+            skin,
+            driver,
+            weights,
+            skin.is_some() && member.is_mirrored(),
+        ))
     }
 
     /// Adds a copy of the piece's mesh, and its deformer.
@@ -167,8 +210,7 @@ impl Placer<'_> {
     }
 
     fn instance_count(&self, member: &Member) -> Option<usize> {
-        let first = member.node.extensions.instancing.as_ref()?.attributes.values().next()?;
-        Some(claimed_count(self.buffers.document, *first))
+        Some(claimed_count(self.buffers.document, first_instanced(member)?))
     }
 
     /// The instances of `EXT_mesh_gpu_instancing`.
@@ -204,6 +246,11 @@ impl Placer<'_> {
         batch.set_colors(source.read::<3, Vec3>(own, "_COLOR_0", &["VEC3", "VEC4"])?)?;
         Ok(Some(draft.scene.add(batch)))
     }
+}
+
+/// The accessor that says how many instances there are.
+fn first_instanced(member: &Member) -> Option<usize> {
+    member.node.extensions.instancing.as_ref()?.attributes.values().next().copied()
 }
 
 fn skin_of(member: &Member, piece: &Piece) -> Option<usize> {
