@@ -1,8 +1,9 @@
-//! Benchmarks of scene edits, through the public interface. `run.py` times rendering, beside the peers.
+//! Benchmarks of scene edits and of frames, through the public interface. `run.py` times rendering, beside the peers.
 
 mod case;
 mod edits;
 mod field;
+mod frames;
 mod wear;
 
 use std::io::Write;
@@ -14,7 +15,7 @@ use clap::{Parser, Subcommand};
 use raywright::{Device, DeviceChoice, DeviceKind};
 use serde_json::Value;
 
-/// Times Raywright's scene edits.
+/// Times Raywright's scene edits and frames.
 #[derive(Parser)]
 struct Arguments {
     #[command(subcommand)]
@@ -47,6 +48,8 @@ enum Command {
     Memory,
     /// From an edit of a benchmark case to a finished picture, as `run.py --edit` asks
     Case(case::Arguments),
+    /// The time of a frame in each mode, all passes included
+    Frames(frames::Arguments),
 }
 
 fn main() -> Result<()> {
@@ -89,6 +92,7 @@ fn main() -> Result<()> {
         match &command {
             Command::Edits { instances, only } => edits::run(&device, instances, only, &mut print)?,
             Command::Wear { model } => wear::run(&device, model.as_deref(), &mut print)?,
+            Command::Frames(arguments) => frames::run(&device, arguments, &mut print)?,
             Command::Memory => print(wear::memory(&device)?)?,
             Command::Case(arguments) => print(case::run(&device, arguments)?)?,
         }

@@ -9,6 +9,7 @@ use raywright::{
 };
 
 use crate::look::{DisplayArguments, SurroundingsArguments};
+use crate::method::Method;
 use crate::model::{ModelArguments, Moment};
 
 /// Path-traced pictures of 3D models, on the CPU or the GPU.
@@ -56,6 +57,8 @@ pub struct RenderArguments {
     #[command(flatten)]
     pub moment: Moment,
     #[command(flatten)]
+    pub method: Method,
+    #[command(flatten)]
     pub sampling: Sampling,
     #[command(flatten)]
     pub surroundings: SurroundingsArguments,
@@ -64,8 +67,12 @@ pub struct RenderArguments {
 }
 
 impl RenderArguments {
+    pub fn settings(&self) -> RenderSettings {
+        self.method.apply(self.sampling.settings())
+    }
+
     pub fn validate(&self) -> anyhow::Result<()> {
-        self.sampling.settings().validate()?;
+        self.settings().validate()?;
         self.sampling.goal().validate()?;
         self.moment.validate()?;
         let Sampling { ref aov, noise, clamp, .. } = self.sampling;
@@ -85,7 +92,7 @@ pub struct Sampling {
     /// Pixels across and down
     #[arg(long, value_name = "WxH", default_value = "600x600", value_parser = size)]
     pub size: (u32, u32),
-    /// Samples for each pixel; with --time-limit or --noise, the most [default: 256; with --time-limit no limit; with --noise 16384]
+    /// Samples for each pixel, or frames in the modes other than path; with --time-limit or --noise, the most [default: 256; with --time-limit no limit; with --noise 16384]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Render::MAX_SAMPLES)))]
     pub spp: Option<u32>,
     /// The index of the first sample, so that renders of other ranges can be averaged with this one
@@ -131,9 +138,6 @@ pub struct Sampling {
     /// The pixel filter
     #[arg(long, value_enum, default_value_t = Filter::BlackmanHarris)]
     pub filter: Filter,
-    /// The denoiser
-    #[arg(long, value_enum, default_value_t = Denoiser::None)]
-    pub denoise: Denoiser,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -141,11 +145,6 @@ pub enum Filter {
     Box,
     Gaussian,
     BlackmanHarris,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Denoiser {
-    None,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

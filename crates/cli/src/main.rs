@@ -3,6 +3,7 @@
 mod arguments;
 mod info;
 mod look;
+mod method;
 mod model;
 mod output;
 mod render;

@@ -18,6 +18,8 @@ use crate::arguments::RenderArguments;
 pub struct Stats {
     pub device: String,
     pub backend: &'static str,
+    pub mode: String,
+    pub denoiser: String,
     pub spp: u32,
     pub mean_spp: f64,
     pub stopped_by: &'static str,
@@ -25,6 +27,7 @@ pub struct Stats {
     pub build_s: f64,
     pub compile_s: f64,
     pub render_s: f64,
+    pub denoise_s: f64,
     pub total_s: f64,
     pub exposure: f32,
     pub camera: CameraStats,

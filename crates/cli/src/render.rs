@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Render, Stop};
+use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Mode, Render, Stop};
 
 use crate::arguments::RenderArguments;
 use crate::look::Exposure;
@@ -16,8 +16,9 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let start = Instant::now();
     let (arguments, scene_file) = shot::open(arguments)?;
     arguments.validate()?;
-    let (mut settings, goal) = (arguments.sampling.settings(), arguments.sampling.goal());
+    let (mut settings, goal) = (arguments.settings(), arguments.sampling.goal());
     let outputs = Outputs::open(&arguments)?;
+    let denoiser = arguments.method.denoiser(outputs.is_displayed())?;
     let mut options = DeviceOptions::default();
     options.threads = arguments.threads;
 
@@ -38,7 +39,8 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
 
     let sampling = Instant::now();
     let mut render = engine.render(settings)?;
-    notes.iter().for_each(|note| say(note));
+    render.set_denoiser(denoiser)?;
+    notes.into_iter().chain(arguments.method.idle_flags()).for_each(|note| say(&note));
     say(&match info.kind {
         DeviceKind::Cpu => format!("rendering on {info}, threads: {}", engine.device().threads()),
         _ => format!("rendering on {info}"),
@@ -49,7 +51,8 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     let stop = converge(&mut render, goal)?;
     let mut picture = render.read_pixels()?;
     let passes = render.passes(&arguments.sampling.aov, next.as_ref())?;
-    let render_time = sampling.elapsed().saturating_sub(compile_time);
+    let denoise_time = render.status().denoise_time;
+    let render_time = sampling.elapsed().saturating_sub(compile_time + denoise_time);
 
     let mut display = arguments.look.display();
     let is_metered =
@@ -64,6 +67,8 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
     outputs.write(&picture, passes, || Stats {
         device: info.name.clone(),
         backend: if info.kind == DeviceKind::Cpu { "cpu" } else { "gpu" },
+        mode: format!("{:?}", settings.mode).to_lowercase(),
+        denoiser: picture.denoiser().into(),
         spp: picture.samples(),
         mean_spp: render.status().mean_samples,
         stopped_by: match stop {
@@ -76,13 +81,22 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
         build_s: engine.last_update().time.as_secs_f64(),
         compile_s: compile_time.as_secs_f64(),
         render_s: render_time.as_secs_f64(),
+        denoise_s: denoise_time.as_secs_f64(),
         total_s: start.elapsed().as_secs_f64(),
         exposure: display.exposure,
         camera,
         ids,
     })?;
     let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
-    say(&format!("wrote {path} with {} samples in {seconds:.1} s", picture.samples()));
+    let unit = if settings.mode == Mode::Path { "samples" } else { "frames" };
+    let denoised = Some(picture.denoiser())
+        .filter(|&name| name != "none")
+        .map(|name| format!(", denoised by {name},"));
+    say(&format!(
+        "wrote {path} with {} {unit}{} in {seconds:.1} s",
+        picture.samples(),
+        denoised.unwrap_or_default()
+    ));
     Ok(())
 }
 

@@ -10,6 +10,7 @@ use raywright_io::{SceneFile, Setting};
 use crate::arguments::{Command, RenderArguments, Sampling};
 use crate::complaint;
 use crate::look::DisplayArguments;
+use crate::method::Method;
 use crate::model::Moment;
 
 /// The scene file at `path`, if that names one.
@@ -23,7 +24,7 @@ pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<Scene
     let Some(file) = scene_file(&arguments.file)? else { return Ok((arguments, None)) };
     let empty = || clap::Command::new("");
     let groups = [
-        Moment::augment_args(Sampling::augment_args(empty())),
+        Moment::augment_args(Sampling::augment_args(Method::augment_args(empty()))),
         DisplayArguments::augment_args(empty()),
     ];
     let [render, display] = groups

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use raywright_kernel::context::{Batch, Features, Uniforms, View};
 use raywright_kernel::display::Display;
+use raywright_kernel::frame::Plane;
 use raywright_lanes::{Quad, Scalar, Uint};
 
 use crate::accel::Format;
 use crate::commit::Committed;
 use crate::gpu::Compilation;
+use crate::program::{Program, Shape, Tool};
 use crate::{Error, TextureKind};
 
 /// What it took to bring a device up to date.
@@ -33,12 +35,19 @@ pub trait Backend: Send + Sync {
         is_fresh: bool,
     ) -> Result<Synced, Error>;
 
-    /// The shaders that tracing `scene` with `features` needs, if they are not ready yet.
+    /// Starts on the shaders that `tools` need for `scene` with `features`, on a canvas of this shape, and
+    /// gives some that are not ready yet.
     fn compiling(
         &self,
         scene: &Committed,
         features: Features,
+        tools: &[Tool],
+        shape: Option<Shape>,
     ) -> Result<Option<Compilation>, Error>;
+
+    /// The most triangles that its rasteriser can draw, and the most that it draws sooner than rays
+    /// would find them. Both are 0 without one.
+    fn raster_limits(&self) -> (u64, u64);
 
     /// A film of so many pixels.
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error>;
@@ -79,6 +88,9 @@ impl Pass<'_> {
 
 /// The layer of a film that holds the kernel's `Tally`s. Layers 0 and 1 hold its `Pixel`s.
 pub const TALLIES: usize = 2;
+/// The layer that holds the pixels as they are shown, where that differs.
+pub const DEVELOPED: usize = 3;
+pub const LAYERS: usize = 4;
 
 /// A finished picture in a film, and how to show it.
 #[derive(Clone, Copy)]
@@ -90,7 +102,7 @@ pub struct Presentation {
     pub kind: TextureKind,
 }
 
-/// The pixels of one render, on its device: three layers of a quad a pixel.
+/// The pixels of one render, on its device: layers of a quad a pixel, and a canvas.
 ///
 /// Samples go from one layer of pixels into the other, so that one always holds a whole picture.
 pub trait Film: Send + Sync {
@@ -103,6 +115,15 @@ pub trait Film: Send + Sync {
 
     /// Overwrites the start of a layer.
     fn write(&mut self, layer: usize, quads: &[Quad]) -> Result<(), Error>;
+
+    /// Makes the canvas one of this shape, or frees it. One that has the shape keeps its contents.
+    fn stretch(&mut self, shape: Option<Shape>) -> Result<(), Error>;
+
+    /// Runs a program on the canvas, and waits for it.
+    fn run(&mut self, program: &Program<'_>) -> Result<(), Error>;
+
+    /// Some pixels of a plane of one sheet.
+    fn read_plane(&self, plane: Plane, pixels: Range<u32>) -> Result<Vec<Quad>, Error>;
 
     /// Draws into a texture of its own.
     fn present(&mut self, presentation: Presentation) -> Result<wgpu::Texture, Error>;

@@ -3,11 +3,11 @@
 use std::sync::{Arc, RwLock, RwLockReadGuard};
 use std::time::Instant;
 
-use raywright_kernel::context::Features;
 use raywright_scene::{Revision, Scene};
 
 use crate::backend::Backend;
 use crate::commit::Committed;
+use crate::gpu::Compilation;
 use crate::{BuildQuality, Device, Error, MemoryReport, Render, RenderSettings, UpdateReport};
 
 const NOT_POISONED: &str = "no earlier update panicked";
@@ -39,15 +39,37 @@ impl Shared {
         self.committed.read().expect(NOT_POISONED)
     }
 
-    /// Holds no lock while it waits.
-    pub fn wait_for_shaders(
+    /// Waits for the shaders of what `pending` gives, and holds no lock meanwhile.
+    pub fn wait_for(
         &self,
-        features: impl FnOnce(&Committed) -> Features,
+        pending: impl Fn(&Committed) -> Result<Option<Compilation>, Error>,
     ) -> Result<(), Error> {
-        let scene = self.committed();
-        let compilation = self.backend.compiling(&scene, features(&scene))?;
-        drop(scene);
-        compilation.map_or(Ok(()), |compilation| compilation.finish().map(drop))
+        loop {
+            let Some(compilation) = pending(&self.committed())? else { return Ok(()) };
+            compilation.finish()?;
+        }
+    }
+
+    /// Changes the committed scene in a way that changes no picture.
+    fn amend(&self, change: impl FnOnce(&mut Committed)) -> Result<(), Error> {
+        let committed = &mut *self.committed.write().expect(NOT_POISONED);
+        change(committed);
+        let dirty = committed.shop.heap.take_dirty();
+        self.backend.sync(committed, &dirty, false).map(drop)
+    }
+
+    /// The committed scene, with the blurred copies of its environment if they are `wanted`.
+    pub fn committed_with_blurs(
+        &self,
+        wanted: bool,
+    ) -> Result<RwLockReadGuard<'_, Committed>, Error> {
+        loop {
+            match self.committed() {
+                scene if !wanted || scene.blurs().is_some() => return Ok(scene),
+                scene => drop(scene),
+            }
+            self.amend(Committed::blur_environment)?;
+        }
     }
 
     /// Flattens what edits have loosened, if that takes little beside `seconds` of rendering.
@@ -57,13 +79,8 @@ impl Shared {
                 .flattening_cost()
                 .is_some_and(|cost| seconds > cost as f64 * FLATTENING_PAYS_AFTER)
         };
-        if pays(&self.committed()) {
-            let committed = &mut *self.committed.write().expect(NOT_POISONED);
-            committed.flatten();
-            let dirty = committed.shop.heap.take_dirty();
-            self.backend.sync(committed, &dirty, false)?;
-        }
-        Ok(())
+        let pays = pays(&self.committed());
+        if pays { self.amend(Committed::flatten) } else { Ok(()) }
     }
 }
 

@@ -38,6 +38,29 @@ pub enum Error {
     /// The parts of the light were asked for, and would not add up to the picture.
     #[error("the parts of the light would not add up to the picture: {0}")]
     Parts(&'static str),
+    /// A mode, a denoiser or a goal cannot run with the rest.
+    #[error("{0}")]
+    Unsupported(&'static str),
+    /// A denoiser is missing, or has failed.
+    #[error("the denoiser {name}: {cause}")]
+    Denoiser {
+        /// Its name.
+        name: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// The GPU cannot bind the buffers of a mode or of the temporal denoiser.
+    #[error(
+        "this needs {needed} bytes of buffers, but {device} can bind {limit}: trace fewer pixels"
+    )]
+    TooManyPixels {
+        /// Their bytes.
+        needed: u64,
+        /// The most that can be bound.
+        limit: u64,
+        /// The GPU.
+        device: String,
+    },
     /// The packed scene does not fit.
     #[error("the scene needs {needed} bytes, but {device} can address {limit}")]
     TooLarge {

@@ -275,6 +275,13 @@ impl Slab {
         address..address + self.item_quads
     }
 
+    /// The address and the number of each run of the first `count` items.
+    pub fn runs(&self, count: u32) -> impl Iterator<Item = (u32, u32)> {
+        let ends = self.blocks.iter().skip(1).map(|&(first, _)| first).chain([self.capacity]);
+        let blocks = self.blocks.iter().zip(ends).take_while(move |((first, _), _)| *first < count);
+        blocks.map(move |((first, block), end)| (block.address, end.min(count) - first))
+    }
+
     /// Frees everything, and lists the addresses of its blocks.
     pub fn clear(&mut self, heap: &mut Heap) -> Vec<u32> {
         self.capacity = 0;

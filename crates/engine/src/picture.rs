@@ -30,6 +30,7 @@ pub struct Picture {
     samples: u32,
     pixels: Vec<[f32; 4]>,
     display: Display,
+    denoiser: String,
 }
 
 impl Picture {
@@ -50,7 +51,16 @@ impl Picture {
                 })
                 .collect();
         }
-        Self { size, samples, pixels: bytemuck::cast_vec(quads), display }
+        Self { size, samples, pixels: bytemuck::cast_vec(quads), display, denoiser: String::new() }
+    }
+
+    pub(crate) fn denoised_by(self, name: &str) -> Self {
+        Self { denoiser: name.into(), ..self }
+    }
+
+    /// The [name](crate::Denoiser::name) of the denoiser that it has been through, or `none`.
+    pub fn denoiser(&self) -> &str {
+        &self.denoiser
     }
 
     /// Pixels across.

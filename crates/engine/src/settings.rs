@@ -5,7 +5,7 @@ use std::time::Duration;
 use raywright_scene::{Handle, Node};
 
 use crate::error::{check_positive, check_range};
-use crate::{Error, LightPart, PixelFilter, Render};
+use crate::{Effects, Error, LightPart, Mode, PixelFilter, Render, Visibility};
 
 /// The settings of a [`Render`](crate::Render). Only its owner ever changes them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +15,16 @@ pub struct RenderSettings {
     pub width: u32,
     /// Pixels down.
     pub height: u32,
+    /// How the picture is made. The first use of each mode compiles shaders.
+    pub mode: Mode,
+    /// The paths for each pixel in a frame of the real-time mode.
+    pub paths_per_frame: u32,
+    /// Whether that mode resamples light across pixels and frames (ReSTIR) for its temporal denoiser.
+    pub reuses_samples: bool,
+    /// What the deferred mode traces.
+    pub effects: Effects,
+    /// How it and the forward mode find surfaces.
+    pub visibility: Visibility,
     /// The most scattering events on a path: 0 shows only what emits, and 1 direct light.
     pub bounces: u32,
     /// Every random choice depends on it.
@@ -58,21 +68,24 @@ pub enum SamplingPattern {
     Independent,
 }
 
-/// How many of a picture's pixels are traced.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How many of a picture's pixels are traced. The temporal denoiser makes up the rest from earlier frames;
+/// without it, pixels are repeated.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Resolution {
     /// All.
     #[default]
     Full,
     /// One in this many along each side.
     Divided(u32),
+    /// This share along each side.
+    Scaled(f32),
     /// As many as get one sample in this time, down to one in 16 along each side. It is chosen each time
     /// that the picture starts over.
     FrameTime(Duration),
 }
 
 /// How a render's [fallback](RenderSettings::fallback) differs from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preview {
     /// The most scattering events on a path.
     pub bounces: u32,
@@ -97,6 +110,11 @@ impl RenderSettings {
         Self {
             width,
             height,
+            mode: Mode::default(),
+            paths_per_frame: 1,
+            reuses_samples: true,
+            effects: Effects::ALL,
+            visibility: Visibility::default(),
             bounces: Self::DEFAULT_BOUNCES,
             seed: 0,
             filter: PixelFilter::default(),
@@ -112,6 +130,36 @@ impl RenderSettings {
             resolution: Resolution::default(),
             fallback: None,
         }
+    }
+
+    /// These settings in another mode.
+    #[must_use]
+    pub fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// These settings with another number of paths a frame, up to 64.
+    #[must_use]
+    pub fn with_paths_per_frame(self, paths_per_frame: u32) -> Self {
+        Self { paths_per_frame, ..self }
+    }
+
+    /// These settings with other effects.
+    #[must_use]
+    pub fn with_effects(self, effects: Effects) -> Self {
+        Self { effects, ..self }
+    }
+
+    /// These settings with another way to find surfaces.
+    #[must_use]
+    pub fn with_visibility(self, visibility: Visibility) -> Self {
+        Self { visibility, ..self }
+    }
+
+    /// These settings, reusing samples or not.
+    #[must_use]
+    pub fn with_reuse(self, reuses_samples: bool) -> Self {
+        Self { reuses_samples, ..self }
     }
 
     /// These settings with another limit on bounces.
@@ -216,11 +264,21 @@ impl RenderSettings {
             1,
             Self::MAX_LIGHT_CANDIDATES.into(),
         )?;
+        check_range("the number of paths a frame", self.paths_per_frame.into(), 1, 64)?;
         check_range("the number of wavelengths", self.wavelengths.into(), 1, 8)?;
         check_range("the number of bevel probes", self.bevel_probes.into(), 0, 32)?;
         self.clamp.map_or(Ok(()), |clamp| check_positive("the clamp", clamp))?;
         if let Resolution::Divided(divisor) = self.resolution {
             check_range("the resolution's divisor", divisor.into(), 1, Self::MAX_SIDE.into())?;
+        }
+        if let Resolution::Scaled(value) = self.resolution
+            && !(value > 0.0 && value <= 1.0)
+        {
+            return Err(Error::Number {
+                name: "the render scale",
+                value,
+                range: "above 0 and at most 1",
+            });
         }
         self.of_fallback().map_or(Ok(()), |preview| preview.validate())
     }
@@ -232,6 +290,16 @@ impl RenderSettings {
             fallback: None,
             ..*self
         })
+    }
+
+    /// Whether surfaces are shaded with no rays.
+    pub(crate) fn paints(&self) -> bool {
+        self.mode == Mode::Forward || (self.mode == Mode::Deferred && self.effects == Effects::NONE)
+    }
+
+    /// The samples that count as one of the render's.
+    pub(crate) fn paths_each(&self) -> u32 {
+        if self.mode == Mode::Realtime { self.paths_per_frame } else { 1 }
     }
 
     pub(crate) fn pixels(&self) -> u64 {

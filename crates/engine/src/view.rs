@@ -10,7 +10,7 @@ use raywright_lanes::{Float, Mask, Scalar, Uint, Value};
 use raywright_scene::{Camera, look_at, rigid};
 
 use crate::commit::{Bounds, Committed};
-use crate::{Error, RenderSettings};
+use crate::{Error, Mode, RenderSettings};
 
 /// Where the framing camera stands, seen from the model: at glTF's front, a little right and above.
 const FRAMING_DIRECTION: DVec3 = DVec3::new(0.4, 0.3, 1.0);
@@ -57,13 +57,20 @@ pub fn resolve(
         bevel_probes: Uint::of(settings.bevel_probes),
         splits_blends: Mask::of(settings.splits_blends),
         filter: Uint::of(scene.filter_table(settings.filter)),
-        bounces: Uint::of(settings.bounces),
+        bounces: Uint::of(match settings.mode {
+            Mode::Deferred => settings
+                .bounces
+                .min(1 + u32::from(settings.effects.reflections || settings.effects.indirect)),
+            _ => settings.bounces,
+        }),
         seed: Uint::of(settings.seed),
         sample_offset: Uint::of(settings.sample_offset),
         clamp: Float::of(settings.clamp.unwrap_or(f32::MAX)),
         light_candidates: Uint::of(settings.light_candidates),
         part: Uint::of(settings.part.map_or(0, |part| part as u32)),
         is_probe: Mask::of(false),
+        effects: Uint::of(settings.effects.bits()),
+        offset: Value::zero(),
         seeks_solids: Mask::of(false),
         nest: Value::zero(),
     })

@@ -61,6 +61,33 @@ impl<L: Lanes> Camera<L> {
         (origin, self.orthographic.select(self.forward, direction.normalize()))
     }
 
+    /// A point's pixels from the picture's middle, times a divisor; that divisor; and the point's depth.
+    /// It is linear, and so not for a panorama.
+    pub fn homogeneous(&self, point: Vec3<L>) -> (Vec2<L>, Float<L>, Float<L>) {
+        let seen = point - self.position;
+        let along = |axis: Vec3<L>| seen.dot(axis) / axis.length_squared();
+        let depth = seen.dot(self.forward);
+        let divisor = self.orthographic.select(Float::of(1.0), depth);
+        (
+            self.shift.mul_add(divisor, Vec2::new(along(self.right), along(self.down))),
+            divisor,
+            depth,
+        )
+    }
+
+    /// The column and row at which the lens's centre sees a point, and whether it does.
+    pub fn project(&self, point: Vec3<L>) -> (Vec2<L>, Mask<L>) {
+        let (scaled, divisor, depth) = self.homogeneous(point);
+        let centred = Mask::all().when(self.panorama, scaled / divisor.max(1e-12), |_| {
+            let (right, down) = (self.right.length(), self.down.length());
+            let (x, y) = (scaled.x * right, scaled.y * down);
+            Vec2::new(x.atan2(depth) / right, y.atan2(x.mul_add(x, depth.squared()).sqrt()) / down)
+        });
+        let middle =
+            Vec2::new((self.width - 1).to_float(), (self.height - 1).to_float()) * Float::of(0.5);
+        (centred.map(|own| own.clamp(-1e6, 1e6)) + middle, depth.gt(0.0) | self.panorama)
+    }
+
     /// The vector that goes this far right and down.
     fn across(&self, Vec2 { x, y }: Vec2<L>) -> Vec3<L> {
         self.right.normalize().mul_add(x, self.down.normalize() * y)

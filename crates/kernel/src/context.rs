@@ -5,6 +5,7 @@ use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value};
 use crate::camera::Camera;
 use crate::light::Lights;
 use crate::light::background::Background;
+use crate::math::Vec2;
 use crate::medium::{Fog, Nest};
 
 /// Facts about a whole scene, or a whole render, that let a shader leave code out.
@@ -34,6 +35,10 @@ pub struct Features {
     pub forks: bool,
     /// The render keeps one [part](crate::path::LightPart) of the light.
     pub parts: bool,
+    /// The render keeps a [`Tap`](crate::path::Tap) of each path.
+    pub taps: bool,
+    /// The render traces only some [effects](crate::path::effects).
+    pub hybrid: bool,
     /// The render draws independent random numbers, and no Sobol points.
     pub independent: bool,
 }
@@ -52,6 +57,8 @@ impl Features {
         motion: true,
         forks: false,
         parts: false,
+        taps: false,
+        hybrid: false,
         independent: false,
     };
 
@@ -144,6 +151,10 @@ pub struct View<L: Lanes> {
     pub splits_blends: Mask<L>,
     /// The [part](crate::path::LightPart) of the light that is kept, if only one is.
     pub part: Uint<L>,
+    /// The [effects](crate::path::effects) that a hybrid render traces.
+    pub effects: Uint<L>,
+    /// Whether all samples lie at one offset from their pixels' centres, and if so that.
+    pub offset: (Mask<L>, Vec2<L>),
     /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.
     pub is_probe: Mask<L>,
     /// Whether they stop at solids alone.

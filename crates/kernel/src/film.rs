@@ -43,38 +43,76 @@ pub struct Pixel<L: Lanes> {
     pub alpha: Float<L>,
 }
 
-/// What adaptive sampling knows of a pixel.
+/// What adaptive sampling and denoising know of a pixel.
 #[derive(Clone, Copy, Value)]
 pub struct Tally<L: Lanes> {
-    /// The number of samples tallied.
-    pub samples: Uint<L>,
+    /// The number of samples tallied, plus [`STOPPED`].
+    count: Uint<L>,
     /// The mean of their brightness.
     pub mean: Float<L>,
     /// The variance of their brightness.
-    pub variance: Float<L>,
-    /// Whether it takes no more samples.
-    pub is_stopped: Mask<L>,
+    variance: Float<L>,
+    /// The mean as it was at the last power of two of samples.
+    earlier: Float<L>,
 }
+
+const STOPPED: u32 = 1 << 31;
 
 #[kernel]
 impl<L: Lanes> Tally<L> {
-    /// The square of the mean's standard error, relative to it. Dark pixels count as 0.1 bright.
+    /// The number of samples tallied.
+    pub fn samples(&self) -> Uint<L> {
+        self.count & !STOPPED
+    }
+
+    /// Whether the pixel takes no more samples.
+    pub fn is_stopped(&self) -> Mask<L> {
+        self.count.has(STOPPED)
+    }
+
+    /// The same, stopped where `stops`.
+    pub fn stop(self, stops: Mask<L>) -> Self {
+        Self { count: self.count | stops.keep(Uint::of(STOPPED)), ..self }
+    }
+
+    /// The square of the mean's standard error, if the samples were independent.
+    pub fn squared_error(&self) -> Float<L> {
+        self.variance / (self.samples().max(2) - 1).to_float()
+    }
+
+    /// The same from how far the mean has moved. That is very rough, but sees what stratification gains.
+    pub fn squared_drift(&self) -> Float<L> {
+        let before =
+            Float::from_bits((self.samples().max(2) - 1).to_float().to_bits() & 0x7f80_0000);
+        (self.mean - self.earlier).squared() * before / (self.samples().max(2).to_float() - before)
+    }
+
+    /// The squared error relative to the mean. Dark pixels count as 0.1 bright.
     pub fn squared_noise(&self) -> Float<L> {
-        self.variance / (self.samples.max(2) - 1).to_float() / self.mean.mul_add(self.mean, 0.01)
+        self.squared_error() / self.mean.mul_add(self.mean, 0.01)
     }
 
     /// Whether the pixel takes the batch's samples. A picture that starts over has none stopped.
     pub fn takes_samples(&self, uniforms: &Uniforms<L>) -> Mask<L> {
-        !self.is_stopped | uniforms.batch.held.eq(0)
+        !self.is_stopped() | uniforms.batch.held.eq(0)
     }
 
     /// Welford's update.
     fn with(self, brightness: Float<L>) -> Self {
-        let samples = self.samples + 1;
-        let (weight, step) = (1.0 / samples.to_float(), brightness.min(1e15) - self.mean);
+        let count = self.count + 1;
+        let (weight, step) = (1.0 / count.to_float(), brightness.min(1e15) - self.mean);
         let variance = (1.0 - weight) * step.squared().mul_add(weight, self.variance);
-        Self { samples, mean: step.mul_add(weight, self.mean), variance, ..self }
+        let earlier = (self.count & (self.count - 1)).eq(0).select(self.mean, self.earlier);
+        Self { count, mean: step.mul_add(weight, self.mean), variance, earlier }
     }
+}
+
+/// Whether a sample's `light` has not overflowed, and the share of it that the clamp leaves.
+#[kernel]
+pub fn counting<L: Lanes>(uniforms: &Uniforms<L>, light: Rgb<L>) -> (Mask<L>, Float<L>) {
+    let (peak, clamp) = (light.max_element(), uniforms.view.clamp);
+    let is_sound = light.x.is_finite() & light.y.is_finite() & light.z.is_finite();
+    (is_sound, peak.gt(clamp).select(clamp / peak.max(TINY), Float::of(1.0)))
 }
 
 /// A pixel with the batch's samples, which `sample` gives by their number. One that overflowed counts
@@ -89,11 +127,8 @@ pub fn accumulate<L: Lanes>(
     let batch = uniforms.batch;
     let fold = |active, (number, pixel, tally): (Uint<L>, Pixel<L>, Tally<L>)| {
         let Gain { light, clear } = sample(active, number);
-        let light = (light.x.is_finite() & light.y.is_finite() & light.z.is_finite()).keep(light);
-        let peak = light.max_element();
-        let light = peak
-            .gt(uniforms.view.clamp)
-            .select(light * (uniforms.view.clamp / peak.max(TINY)), light);
+        let (is_sound, share) = counting(uniforms, light);
+        let light = is_sound.keep(light * share);
         let weight = 1.0 / (batch.held + number + 1).to_float();
         let pixel = Pixel {
             radiance: pixel.radiance.lerp(light, weight),
@@ -102,7 +137,7 @@ pub fn accumulate<L: Lanes>(
         ((number + 1, pixel, tally.with(light.mean())), ((number + 1) >> batch.samples_log2).eq(0))
     };
     let (pixel, tally) = batch.held.ne(0).keep(before);
-    let (_, pixel, tally) = active.repeat(!tally.is_stopped, (Uint::of(0), pixel, tally), fold);
+    let (_, pixel, tally) = active.repeat(!tally.is_stopped(), (Uint::of(0), pixel, tally), fold);
     (pixel, tally)
 }
 

@@ -12,6 +12,7 @@ pub mod camera;
 pub mod context;
 pub mod display;
 pub mod film;
+pub mod frame;
 pub mod geometry;
 pub mod light;
 pub mod material;

@@ -71,7 +71,7 @@ macro_rules! vector {
             }
         }
 
-        operators!($type: Add add, Sub sub, Mul mul);
+        operators!($type: Add add, Sub sub, Mul mul, Div div);
 
         #[kernel]
         impl<L: Lanes> ops::Mul<Float<L>> for $type<L> {

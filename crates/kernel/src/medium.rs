@@ -22,6 +22,17 @@ pub struct Medium<L: Lanes> {
     pub anisotropy: Float<L>,
 }
 
+#[kernel]
+impl<L: Lanes> Medium<L> {
+    /// What a deep layer of it reflects (van de Hulst 1980).
+    pub fn color(&self) -> Rgb<L> {
+        self.albedo.map(|albedo| {
+            let s = ((1.0 - albedo) / (1.0 - albedo * self.anisotropy).max(TINY)).safe_sqrt();
+            (1.0 - s) * (1.0 - 0.139 * s) / s.mul_add(1.17, 1.0)
+        })
+    }
+}
+
 /// A ball of a medium, in render space. With a radius of 0 there is none.
 #[derive(Clone, Copy, Value)]
 #[expect(missing_docs, reason = "the names say it")]

@@ -23,6 +23,10 @@ impl Grove {
         self.tree.is_empty()
     }
 
+    pub fn lights(&self) -> usize {
+        self.tree.lights()
+    }
+
     pub fn root(&self, chance: f32) -> Root<Scalar> {
         self.tree.root(|id| self.nodes.address(id), chance)
     }

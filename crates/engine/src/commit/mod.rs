@@ -3,6 +3,7 @@
 //! A commit first checks the edits, and changes nothing if one is invalid. Nothing here walks the whole
 //! scene, except to [lay it out](objects) anew.
 
+mod blur;
 mod check;
 mod displace;
 mod grove;
@@ -35,6 +36,7 @@ use self::lamps::{Lamps, Room};
 use self::lights::Lighting;
 use self::materials::Materials;
 use self::meshes::Meshes;
+pub use self::objects::Draw;
 use self::objects::{Edits, Identity, Objects, Site};
 use self::sky::Sky;
 pub use self::space::{Bounds, Space};
@@ -49,6 +51,8 @@ pub struct Committed {
     pub shop: Workshop,
     /// Counts the commits that changed something.
     pub commits: u64,
+    /// Counts those that changed more than cameras.
+    pub edits: u64,
     revision: Option<Revision>,
     albedo_tables: u32,
     filter_tables: [u32; PixelFilter::ALL.len()],
@@ -61,6 +65,7 @@ pub struct Committed {
     objects: Objects,
     lighting: Lighting,
     bounds: OnceLock<Option<Bounds>>,
+    drawn_triangles: OnceLock<u64>,
 }
 
 impl Committed {
@@ -72,6 +77,7 @@ impl Committed {
             filter_tables: PixelFilter::ALL.map(|filter| heap.insert(&filter.pack()).address()),
             shop: Workshop { heap, format, quality, work: TreeWork::default(), threads },
             commits: 0,
+            edits: 0,
             revision: None,
             sky: Sky::default(),
             lamps: Lamps::default(),
@@ -82,6 +88,7 @@ impl Committed {
             objects: Objects::new(format),
             lighting: Lighting::default(),
             bounds: OnceLock::new(),
+            drawn_triangles: OnceLock::new(),
         }
     }
 
@@ -94,7 +101,7 @@ impl Committed {
     pub fn replace(&mut self, scene: &Scene, quality: BuildQuality) -> Result<(), Error> {
         let mut fresh = Self::new(self.shop.format, quality, self.shop.threads.clone());
         fresh.update(scene, quality)?;
-        *self = Self { commits: self.commits + 1, ..fresh };
+        *self = Self { commits: self.commits + 1, edits: self.edits + 1, ..fresh };
         Ok(())
     }
 
@@ -127,9 +134,10 @@ impl Committed {
             shop.quality = quality;
             meshes.drop_trees(&mut shop.heap);
         }
+        let mut has_moved = false;
         let follow = |node: &Place<'_>| {
             let (moved, camera_changed) = hierarchy.apply(scene, node);
-            changed |= camera_changed;
+            has_moved |= camera_changed;
             (
                 node.0,
                 node.1.and(scene.get(node.0).ok()).and_then(|node| node.object.as_ref()),
@@ -163,8 +171,11 @@ impl Committed {
             shop.heap.keep_room();
         }
         self.revision = Some(scene.revision());
-        self.commits += u64::from(changed);
-        Ok(changed)
+        if changed {
+            (self.edits, self.drawn_triangles) = (self.edits + 1, OnceLock::new());
+        }
+        self.commits += u64::from(changed || has_moved);
+        Ok(changed || has_moved)
     }
 
     /// The triangles that [`flatten`](Self::flatten) would go through, if it would gain anything.
@@ -176,6 +187,33 @@ impl Committed {
     pub fn flatten(&mut self) {
         self.objects.flatten(&mut self.shop, &self.meshes);
         self.shop.work = TreeWork::default();
+    }
+
+    /// The address of the environment's blurred copies, which is 0 without an environment. None until they are made.
+    pub fn blurs(&self) -> Option<u32> {
+        self.sky.blurs()
+    }
+
+    pub fn blur_environment(&mut self) {
+        self.sky.blur(&mut self.shop);
+    }
+
+    /// The number of lamps and emitting triangles.
+    pub fn near_lights(&self) -> usize {
+        self.lighting.near.lights()
+    }
+
+    /// What a rasteriser has to draw. This walks every object.
+    pub fn draws(&self) -> impl Iterator<Item = Draw> {
+        self.objects.draws(self.heap(), &self.meshes, &self.materials)
+    }
+
+    /// Their triangles, with each instance's rounded up to whole clusters.
+    pub fn drawn_triangles(&self) -> u64 {
+        let own = |draw: Draw| {
+            u64::from(draw.triangles.next_multiple_of(Draw::CLUSTER)) * u64::from(draw.instances)
+        };
+        *self.drawn_triangles.get_or_init(|| self.draws().map(own).sum())
     }
 
     pub fn heap(&self) -> &Heap {

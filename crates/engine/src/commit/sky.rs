@@ -12,11 +12,14 @@ use super::Space;
 use super::grove::Grove;
 use super::textures::Textures;
 use crate::heap::{Block, Heap};
+use crate::workshop::Workshop;
 
 #[derive(Default)]
 pub struct Sky {
     pub surroundings: Surroundings,
     environment: Block,
+    /// Made when a mode first needs them.
+    blurs: Block,
     size: (u32, u32),
     is_worth_sampling: bool,
     /// The map of the background's picture.
@@ -34,6 +37,7 @@ impl Sky {
     ) -> bool {
         let is_edited = scene.environment_edited_since(since);
         if is_edited {
+            heap.free(std::mem::take(&mut self.blurs));
             let source = scene.environment();
             let packed =
                 source.map(|source| environment::build(source.width() as usize, source.texels()));
@@ -59,6 +63,20 @@ impl Sky {
             heap.replace(&mut self.plate, &quads);
         }
         is_edited || old != self.surroundings
+    }
+
+    pub fn blurs(&self) -> Option<u32> {
+        Some(self.blurs.address()).filter(|&address| address != 0 || self.size.0 == 0)
+    }
+
+    pub fn blur(&mut self, shop: &mut Workshop) {
+        if self.blurs().is_none() {
+            let (width, height) = (self.size.0 as usize, self.size.1 as usize);
+            let texels =
+                &shop.heap.quads()[self.environment.address() as usize..][..width * height];
+            let quads = crate::threads::run(&shop.threads, || super::blur::all(texels, width));
+            self.blurs = shop.heap.insert(&quads);
+        }
     }
 
     pub fn has_picture(&self) -> bool {

@@ -1,5 +1,7 @@
 //! The CPU back end: waves of paths through SIMD stages, one wave at a time on each thread.
 
+mod canvas;
+mod film;
 mod queue;
 mod trace;
 mod wave;
@@ -13,12 +15,14 @@ use rayon::prelude::*;
 use raywright_kernel::context::Features;
 use raywright_lanes::{Host, Isa, Job, Quad, kernel};
 
+use self::film::CpuFilm;
 use self::wave::{Output, WAVE, Wave, Workspace};
 use crate::Error;
 use crate::accel::Format;
-use crate::backend::{Backend, Film, Pass, Presentation, Synced};
+use crate::backend::{Backend, Film, Pass, Synced};
 use crate::commit::Committed;
 use crate::gpu::Compilation;
+use crate::program::{Shape, Tool};
 
 pub struct Cpu {
     isa: Isa,
@@ -63,21 +67,29 @@ impl Backend for Cpu {
         Ok(Synced { uploaded_bytes, compiles: 0 })
     }
 
-    fn compiling(&self, _: &Committed, _: Features) -> Result<Option<Compilation>, Error> {
+    fn compiling(
+        &self,
+        _: &Committed,
+        _: Features,
+        _: &[Tool],
+        _: Option<Shape>,
+    ) -> Result<Option<Compilation>, Error> {
         Ok(None)
     }
 
+    fn raster_limits(&self) -> (u64, u64) {
+        (0, 0)
+    }
+
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {
-        let no_memory = |()| Error::device(format!("no memory for a film of {pixels} pixels"));
-        let layer = || bytemuck::try_zeroed_vec(pixels).map_err(no_memory);
-        Ok(Box::new(CpuFilm { cpu: self, layers: [layer()?, layer()?, layer()?] }))
+        Ok(Box::new(CpuFilm::new(self, pixels)?))
     }
 
     fn probe(&self, pass: &Pass<'_>) -> Result<Vec<Quad>, Error> {
         let mut hits = vec![[0; 4]; pass.pixels.len()];
         match hits.len() {
-            ..=WAVE => self.run(pass, pass.pixels.start, Output::Hits(&mut hits)),
-            _ => self.run_all(pass, hits.par_chunks_mut(WAVE).map(Output::Hits)),
+            ..=WAVE => self.run(pass, pass.pixels.start, Output::Hits(&mut hits, None)),
+            _ => self.run_all(pass, hits.par_chunks_mut(WAVE).map(|own| Output::Hits(own, None))),
         }
         Ok(hits)
     }
@@ -113,48 +125,5 @@ impl Cpu {
         };
         // Waves differ a lot in cost, so threads must be able to steal them one at a time.
         crate::threads::run(&self.threads, || outputs.enumerate().with_max_len(1).for_each(run));
-    }
-}
-
-struct CpuFilm {
-    cpu: Arc<Cpu>,
-    layers: [Vec<Quad>; 3],
-}
-
-impl Film for CpuFilm {
-    fn add_samples(&mut self, pass: &Pass<'_>, front: usize, _: bool) -> Result<(), Error> {
-        let (pixels, span) =
-            (pass.pixels.start as usize..pass.pixels.end as usize, WAVE >> pass.samples_log2);
-        let [first, second, tallies] =
-            self.layers.each_mut().map(|layer| &mut layer[pixels.clone()]);
-        let (front, back) = if front == 0 { (first, second) } else { (second, first) };
-        let parts =
-            (front.par_chunks(span), back.par_chunks_mut(span), tallies.par_chunks_mut(span));
-        self.cpu.run_all(
-            pass,
-            parts.into_par_iter().map(|(front, back, tallies)| Output::Film {
-                front,
-                back,
-                tallies,
-            }),
-        );
-        Ok(())
-    }
-
-    fn read(&self, layer: usize, pixels: usize) -> Result<Vec<Quad>, Error> {
-        Ok(self.layers[layer][..pixels].to_vec())
-    }
-
-    fn write(&mut self, layer: usize, quads: &[Quad]) -> Result<(), Error> {
-        self.layers[layer][..quads.len()].copy_from_slice(quads);
-        Ok(())
-    }
-
-    fn present(&mut self, _: Presentation) -> Result<wgpu::Texture, Error> {
-        Err(Error::NotOnGpu)
-    }
-
-    fn is_lost(&self) -> bool {
-        false
     }
 }

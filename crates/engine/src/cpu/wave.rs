@@ -3,9 +3,11 @@
 use glam::Vec4;
 use raywright_kernel::context::{Features, Store, Uniforms};
 use raywright_kernel::film::{self, Gain, Pixel, Tally};
+use raywright_kernel::frame::Plane;
+use raywright_kernel::frame::plane::{DIRECT, HIT, LANDING, SCATTER, SEEN, TAPS};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::medium::Nest;
-use raywright_kernel::path::{self, Path, Shadow, Stash};
+use raywright_kernel::path::{self, Path, Scatter, Shadow, Stash};
 use raywright_lanes::{
     Float, Host, Job, Mask, Memory, Quad, Scalar, Uint, Value, broadcast, kernel,
 };
@@ -34,6 +36,7 @@ pub struct Workspace {
     /// The nests of the paths in `paths`, `landed` and `escaped`, in scenes that have solids.
     nests: [Queue<{ Nest::<Scalar>::WORDS }>; 3],
     samples: Samples,
+    taps: Taps,
     /// By slot.
     stashes: Vec<Quad>,
     flight: Box<Flight>,
@@ -48,6 +51,7 @@ impl Workspace {
             shadows: Queue::new(),
             nests: [(); 3].map(|()| Queue::new()),
             samples: Samples(vec![Vec4::ZERO; WAVE]),
+            taps: Taps(vec![[0; 4]; WAVE * (TAPS.len() - 1)]),
             stashes: vec![[0; 4]; WAVE * Stash::<Scalar>::QUADS as usize],
             flight: Box::new(Flight::new()),
         }
@@ -71,15 +75,34 @@ impl Samples {
     }
 }
 
+/// A column for each of [`TAPS`] but the last, which is the sample.
+struct Taps(Vec<Quad>);
+
+#[kernel]
+impl Taps {
+    fn put<L: Host>(&mut self, plane: Plane, active: Mask<L>, slot: Uint<L>, value: impl Value<L>) {
+        let column = TAPS.iter().position(|&own| own == plane).expect("it is a tap");
+        lanewise::scatter(active, value, &mut self.0[column * WAVE..], slot);
+    }
+}
+
 /// Where a wave's results go: a quad for each of its pixels.
 pub enum Output<'a> {
-    Film {
-        front: &'a [Quad],
-        back: &'a mut [Quad],
-        tallies: &'a mut [Quad],
+    Light {
+        pixels: usize,
+        film: Option<Exposure<'a>>,
+        /// In the order of [`TAPS`].
+        taps: Option<[&'a mut [Quad]; TAPS.len()]>,
     },
-    /// What the first rays hit.
-    Hits(&'a mut [Quad]),
+    /// What the first rays hit, or else the rays with these origins and directions.
+    Hits(&'a mut [Quad], Option<[&'a [Quad]; 2]>),
+}
+
+/// Some pixels of a film.
+pub struct Exposure<'a> {
+    pub before: &'a [Quad],
+    pub after: &'a mut [Quad],
+    pub tallies: &'a mut [Quad],
 }
 
 pub struct Wave<'a, 'o> {
@@ -101,9 +124,11 @@ impl Job for Wave<'_, '_> {
         let target =
             Target { heap: scene.heap().quads(), roots: scene.roots(), features, uniforms: &plain };
         let samples_log2 = plain.batch.samples_log2.get();
-        let (pixels, tallies) = match &output {
-            Output::Film { tallies, .. } => (tallies.len(), Some(Memory::<L>(tallies))),
-            Output::Hits(hits) => (hits.len(), None),
+        let (pixels, tallies, rays) = match &output {
+            Output::Light { pixels, film, .. } => {
+                (*pixels, film.as_ref().map(|own| Memory::<L>(own.tallies)), None)
+            }
+            Output::Hits(hits, rays) => (hits.len(), None, *rays),
         };
 
         let count = pixels << samples_log2;
@@ -115,25 +140,41 @@ impl Job for Wave<'_, '_> {
                         .load::<Tally<L>>(active, slot >> samples_log2)
                         .takes_samples(&uniforms);
             }
-            if L::bits(active) != 0 {
+            if let Some([origins, directions]) = rays {
+                let (origin, reach): (_, Float<L>) = Memory(origins).load(active, slot);
+                let ray =
+                    Ray { origin, reach, direction: Memory(directions).load(active, slot), slot };
+                workspace.paths.push(active & reach.gt(0.0), ray);
+                workspace.push_nest(features, PATHS, active & reach.gt(0.0), Nest::zero());
+            } else if L::bits(active) != 0 {
                 workspace.paths.push(active, path::generate(store, &uniforms, active, slot));
                 workspace.push_nest(features, PATHS, active, uniforms.view.nest);
             }
         }
         workspace.extend::<L>(&target);
-        let (front, back, tallies) = match output {
-            Output::Film { front, back, tallies } => (front, back, tallies),
-            Output::Hits(hits) => return workspace.take_hits::<L>(hits),
+        let (film, taps) = match output {
+            Output::Light { film, taps, .. } => (film, taps),
+            Output::Hits(hits, _) => return workspace.take_hits::<L>(hits),
         };
         workspace.samples.0.fill(Vec4::ZERO);
+        if features.taps {
+            workspace.taps.0.fill([0; 4]);
+        }
         let mut depth = 0;
         while workspace.landed.len() + workspace.escaped.len() > 0 {
             workspace.shade(store, &uniforms, depth);
-            workspace.connect::<L>(&target);
+            workspace.connect::<L>(&target, depth);
             workspace.extend::<L>(&target);
             depth += 1;
         }
-        let samples = Memory::<L>(bytemuck::cast_slice(&workspace.samples.0));
+        let samples = bytemuck::cast_slice(&workspace.samples.0);
+        for (out, own) in
+            taps.into_iter().flatten().zip(workspace.taps.0.chunks(WAVE).chain([samples]))
+        {
+            out.copy_from_slice(&own[..pixels]);
+        }
+        let Some(Exposure { before: front, after: back, tallies }) = film else { return };
+        let samples = Memory::<L>(samples);
         for start in (0..pixels).step_by(L::WIDTH) {
             let (active, pixel) = lanewise::load::<L, Pixel<L>>(front, start);
             let first = (L::lane_numbers() + start as u32) << samples_log2;
@@ -197,6 +238,7 @@ impl Workspace {
     /// Empties `escaped` and `landed` into `hits`, by slot.
     #[kernel(call)]
     fn take_hits<L: Host>(&mut self, hits: &mut [Quad]) {
+        hits.fill([0; 4]);
         for start in (0..self.landed.len()).step_by(L::WIDTH) {
             let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
             let (slots, quads) = (L::to_array(path.ray.slot), lanewise::quads(hit));
@@ -217,9 +259,13 @@ impl Workspace {
                 (&path, self.nest(store.features, ESCAPED, start)),
             );
             self.samples.add(active & gain.counts(), path.ray.slot, gain);
+            if store.features.taps && depth == 0 {
+                self.taps.put(SEEN, active, path.ray.slot, gain);
+            }
         }
         for start in (0..self.landed.len()).step_by(L::WIDTH) {
             let (active, (path, hit)) = self.landed.get::<L, (Path<L>, Hit<L>)>(start);
+            let (tapped, slot) = (store.features.taps.then_some(depth), path.ray.slot);
             let (nest, depth) = (self.nest(store.features, LANDED, start), Uint::of(depth));
             let shaded = if store.features == store.features.common() {
                 // A copy in which the rest is known to be off has far fewer values to keep.
@@ -248,6 +294,15 @@ impl Workspace {
                 }
                 shaded
             };
+            if tapped == Some(0) {
+                let (scatter, landing) = Scatter::of(&shaded);
+                self.taps.put(HIT, active, slot, hit);
+                self.taps.put(SEEN, active, slot, shaded.tap.seen);
+                self.taps.put(SCATTER, active, slot, scatter);
+                self.taps.put(LANDING, active, slot, landing);
+            } else if tapped == Some(1) {
+                self.taps.put(LANDING, active, slot, shaded.tap.landing);
+            }
             self.samples.add(active & shaded.gain.counts(), path.ray.slot, shaded.gain);
             self.shadows.push(active & shaded.casts_shadow(), shaded.shadow);
             self.paths.push(active & shaded.goes_on(), shaded.next);
@@ -258,13 +313,17 @@ impl Workspace {
 
     /// Traces `shadows`, and adds the light of those that nothing blocks.
     #[kernel(call)]
-    fn connect<L: Host>(&mut self, target: &Target<'_>) {
+    fn connect<L: Host>(&mut self, target: &Target<'_>, depth: u32) {
         for first in (0..self.shadows.len()).step_by(FLIGHT) {
             let count = self.flight.trace::<L::Vector, true, _>(target, &self.shadows, first);
             for start in (0..count).step_by(L::WIDTH) {
                 let (active, Shadow { ray: Ray { slot, .. }, gain }) =
                     self.shadows.get::<L, _>(first + start);
-                self.samples.add(active & self.flight.missed::<L>(start), slot, gain);
+                let is_lit = active & self.flight.missed::<L>(start);
+                self.samples.add(is_lit, slot, gain);
+                if target.features.taps && depth == 0 {
+                    self.taps.put(DIRECT, is_lit, slot, gain);
+                }
             }
         }
         self.shadows.clear();

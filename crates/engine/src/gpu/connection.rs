@@ -58,6 +58,17 @@ pub fn catch<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<w
     (result, failures.into_iter().next())
 }
 
+/// Copies quads between two buffers, from and to the quads given.
+pub fn copy(
+    encoder: &mut wgpu::CommandEncoder,
+    from: (&wgpu::Buffer, u32),
+    to: (&wgpu::Buffer, u32),
+    quads: u32,
+) {
+    let bytes = |quads: u32| 16 * u64::from(quads);
+    encoder.copy_buffer_to_buffer(from.0, bytes(from.1), to.0, bytes(to.1), bytes(quads));
+}
+
 impl Connection {
     pub fn new(
         device: wgpu::Device,

@@ -1,6 +1,7 @@
 //! The GPU back end: a wavefront of compute shaders, through wgpu.
 
 mod adapters;
+mod canvas;
 mod compiler;
 mod connection;
 mod disk;
@@ -8,7 +9,9 @@ mod film;
 mod pages;
 mod pipelines;
 mod present;
+mod raster;
 mod shader;
+mod steps;
 mod waves;
 
 use std::ops::Range;
@@ -23,6 +26,7 @@ pub use self::compiler::Compilation;
 pub use self::connection::Connection;
 use self::film::GpuFilm;
 use self::pages::Pages;
+use self::pipelines::{Pipelines, WORK_BINDINGS};
 use self::shader::Variant;
 use self::waves::{Job, Waves};
 use crate::Error;
@@ -30,6 +34,7 @@ use crate::accel::Format;
 use crate::backend::{Backend, Film, Pass, Synced};
 use crate::commit::Committed;
 use crate::error::retry_if_lost;
+use crate::program::{Shape, Tool};
 
 /// The entries of the traversal stack, unless a tree is unusually deep.
 const STACK: u32 = 32;
@@ -78,29 +83,15 @@ impl Gpu {
         work(slot.as_mut().expect("it was just set"), sent)
     }
 
-    /// Runs `work` once the pass's shaders are compiled.
+    /// Runs `work`, which submits something, with `scene` on the device.
     fn run<T>(
         &self,
-        pass: &Pass<'_>,
-        work: impl FnOnce(&mut Waves, &Job<'_>) -> Result<T, Error>,
+        scene: &Committed,
+        work: impl FnOnce(&mut State) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.with_state(pass.scene, &[], |state, _| {
-            let pipelines = state.request(pass.features)?.0.finish();
-            let quads_per_path = shader::quads_per_path(state.widen(pass.features));
-            let State { gpu, pages, waves, .. } = state;
-            pages.flushed();
-            gpu.guard(|| {
-                work(
-                    waves,
-                    &Job {
-                        gpu,
-                        pipelines: &*pipelines?,
-                        pages: &pages.buffers,
-                        pass,
-                        quads_per_path,
-                    },
-                )
-            })
+        self.with_state(scene, &[], |state, _| {
+            state.pages.flushed();
+            state.gpu.clone().guard(|| work(state))
         })
     }
 }
@@ -136,18 +127,43 @@ impl State {
     }
 
     /// A render's `features`, with all that the scene has used.
-    fn widen(&self, Features { independent, parts, forks, .. }: Features) -> Features {
-        Features { independent, parts, forks, ..self.features }
+    fn widen(
+        &self,
+        Features { independent, parts, forks, taps, hybrid, .. }: Features,
+    ) -> Features {
+        Features { independent, parts, forks, taps, hybrid, ..self.features }
     }
 
-    /// The shaders for a render with `features`, and whether this call started on them.
-    fn request(&self, features: Features) -> Result<(Compilation, bool), Error> {
-        self.gpu.compiler.request(Variant {
-            features: self.widen(features),
-            pages: self.pages.buffers.len() as u32,
-            page_quads: self.gpu.buffer_quads,
-            stack: self.stack,
+    /// A tool's shaders for a render with `features` and so many banks, and whether this call started on them.
+    fn request(
+        &self,
+        features: Features,
+        tool: Tool,
+        banks: u32,
+    ) -> Result<(Compilation, bool), Error> {
+        let (features, pages, page_quads) =
+            (self.widen(features), self.pages.buffers.len() as u32, self.gpu.buffer_quads);
+        // What a tool does not depend on is left out, so that its shaders are shared.
+        let plain = Features { forks: false, taps: false, hybrid: false, ..features };
+        let variant =
+            Variant { tool, features: plain, banks, pages, page_quads, stack: self.stack };
+        self.gpu.compiler.request(match tool {
+            Tool::Paths => Variant { features, banks: 0, ..variant },
+            Tool::Step(step) if !step.reads_scene() => {
+                Variant { features: Features::default(), pages: 0, stack: 0, ..variant }
+            }
+            _ => variant,
         })
+    }
+
+    /// Waits for those.
+    fn pipelines(
+        &self,
+        features: Features,
+        tool: Tool,
+        banks: u32,
+    ) -> Result<Arc<Pipelines>, Error> {
+        self.request(features, tool, banks)?.0.finish()
     }
 }
 
@@ -172,7 +188,7 @@ impl Backend for Gpu {
                 }
                 Ok(Synced {
                     uploaded_bytes,
-                    compiles: state.request(Features::default())?.1.into(),
+                    compiles: state.request(Features::default(), Tool::Paths, 0)?.1.into(),
                 })
             })
         };
@@ -183,9 +199,22 @@ impl Backend for Gpu {
         &self,
         scene: &Committed,
         features: Features,
+        tools: &[Tool],
+        shape: Option<Shape>,
     ) -> Result<Option<Compilation>, Error> {
-        let (compilation, _) = self.with_state(scene, &[], |state, _| state.request(features))?;
-        Ok(compilation.wait(Duration::ZERO).is_none().then_some(compilation))
+        self.with_state(scene, &[], |state, _| {
+            // A canvas that does not fit is refused, or cut into strips, when it is needed.
+            let layout = shape.map(|shape| canvas::lay_out(&state.gpu, shape));
+            let banks =
+                layout.map_or(0, |own| own.map_or(WORK_BINDINGS, |(_, banks)| banks.len() as u32));
+            let all: Result<Vec<_>, _> =
+                tools.iter().map(|&tool| state.request(features, tool, banks)).collect();
+            Ok(all?.into_iter().map(|(own, _)| own).find(|own| own.wait(Duration::ZERO).is_none()))
+        })
+    }
+
+    fn raster_limits(&self) -> (u64, u64) {
+        raster::limits(&self.link.last())
     }
 
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {
@@ -202,7 +231,21 @@ impl Backend for Gpu {
     }
 
     fn probe(&self, pass: &Pass<'_>) -> Result<Vec<Quad>, Error> {
-        retry_if_lost(|| self.run(pass, |waves, job| waves.probe(job)))
+        let probe = |state: &mut State| {
+            let (pipelines, features) =
+                (state.pipelines(pass.features, Tool::Paths, 0)?, state.widen(pass.features));
+            let State { gpu, pages, waves, .. } = state;
+            waves.probe(&Job {
+                gpu,
+                pipelines: &pipelines,
+                pages: &pages.buffers,
+                pass,
+                features,
+                sheets: None,
+                has_hits: false,
+            })
+        };
+        retry_if_lost(|| self.run(pass.scene, probe))
     }
 
     fn likely_rate(&self) -> f64 {

@@ -1,34 +1,90 @@
 //! Compiling a shader variant, and binding buffers to it.
 
-use super::Connection;
+use wgpu::{BindingResource, BindingType, BufferBindingType, ShaderStages};
+
 use super::connection::{Buffer, catch};
 use super::disk::DiskCache;
 use super::shader::{self, Stage, Variant};
+use super::{raster, steps};
 use crate::Error;
+use crate::program::Tool;
 
-/// The storage buffers that are not pages of the heap: the queues, their counts and the film.
+/// The storage buffers that are not pages of the heap: the queues, their counts and the film, or else
+/// the banks of a canvas.
 pub const WORK_BINDINGS: u32 = 3;
-
-/// A pipeline for each [`Stage`].
-pub struct Pipelines {
-    layout: wgpu::BindGroupLayout,
-    stages: Vec<wgpu::ComputePipeline>,
-    pub was_on_disk: bool,
-}
-
-/// The buffers of one wave, in the order of their bindings.
-pub struct Bindings<'a> {
-    pub uniforms: &'a wgpu::Buffer,
-    /// Each depth's number, [`DEPTH_STRIDE`] bytes apart.
-    pub depths: &'a wgpu::Buffer,
-    pub work: &'a wgpu::Buffer,
-    pub counts: &'a wgpu::Buffer,
-    pub film: &'a wgpu::Buffer,
-    pub pages: &'a [Buffer],
-}
 
 /// The widest alignment that a device may ask of a dynamic offset.
 pub const DEPTH_STRIDE: u32 = 256;
+
+/// What a [`Tool`] runs.
+#[derive(Default)]
+pub struct Pipelines {
+    pub layouts: Vec<wgpu::BindGroupLayout>,
+    /// For paths, one for each [`Stage`].
+    pub stages: Vec<wgpu::ComputePipeline>,
+    pub draws: Vec<wgpu::RenderPipeline>,
+    pub was_on_disk: bool,
+}
+
+fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+/// Uniforms that each dispatch finds at an offset of its own.
+pub fn moving_uniforms() -> BindingType {
+    buffer(BufferBindingType::Uniform, true)
+}
+
+pub fn storage(count: u32, read_only: bool) -> impl Iterator<Item = BindingType> {
+    (0..count).map(move |_| buffer(BufferBindingType::Storage { read_only }, false))
+}
+
+/// The layouts of one group, whose bindings are numbered from 0, and of a pipeline that has just that.
+pub fn layouts(
+    device: &wgpu::Device,
+    visibility: ShaderStages,
+    bindings: impl IntoIterator<Item = BindingType>,
+) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries = &Vec::from_iter((0..).zip(bindings).map(entry));
+    let group =
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let descriptor = wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &[Some(&group)],
+        immediate_size: 0,
+    };
+    let pipeline = device.create_pipeline_layout(&descriptor);
+    (group, pipeline)
+}
+
+pub fn bind<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries = &Vec::from_iter((0..).zip(resources).map(entry));
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+}
+
+/// So many quads of a buffer, from a dynamic offset on.
+pub fn window(buffer: &wgpu::Buffer, quads: u32) -> BindingResource<'_> {
+    BindingResource::Buffer(wgpu::BufferBinding {
+        buffer,
+        offset: 0,
+        size: wgpu::BufferSize::new(16 * u64::from(quads)),
+    })
+}
+
+pub fn whole(buffers: &[Buffer]) -> impl Iterator<Item = BindingResource<'_>> {
+    buffers.iter().map(|buffer| buffer.as_entire_binding())
+}
+
+fn caught<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Result<T, Error> {
+    let (result, failure) = catch(device, work);
+    failure.map_or(Ok(result), |failure| Err(Error::device(failure)))
+}
 
 impl Pipelines {
     pub fn compile(
@@ -36,88 +92,71 @@ impl Pipelines {
         variant: Variant,
         disk: Option<&DiskCache>,
     ) -> Result<Self, Error> {
-        let entry = |binding: u32| {
-            let ty = match binding {
-                0 | 1 => wgpu::BufferBindingType::Uniform,
-                _ => wgpu::BufferBindingType::Storage { read_only: binding >= 2 + WORK_BINDINGS },
-            };
-            let ty = wgpu::BindingType::Buffer {
-                ty,
-                has_dynamic_offset: binding == 1,
-                min_binding_size: None,
-            };
-            wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty,
-                count: None,
+        let (own, count) = match variant.tool {
+            Tool::Raster => return caught(device, || raster::compile(device, variant)),
+            Tool::Paths => {
+                let uniforms = [buffer(BufferBindingType::Uniform, false), moving_uniforms()];
+                (
+                    Vec::from_iter(uniforms.into_iter().chain(storage(WORK_BINDINGS, false))),
+                    Stage::ALL.len(),
+                )
             }
+            _ => (
+                Vec::from_iter(
+                    [moving_uniforms()].into_iter().chain(storage(variant.banks, false)),
+                ),
+                1,
+            ),
         };
-        let entries: Vec<_> = (0..2 + WORK_BINDINGS + variant.pages).map(entry).collect();
-        let ((layout, pipeline_layout), failure) = catch(device, || {
-            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &entries,
-            });
-            let descriptor = wgpu::PipelineLayoutDescriptor {
-                label: None,
-                bind_group_layouts: &[Some(&layout)],
-                immediate_size: 0,
+        let bindings = own.into_iter().chain(storage(variant.pages, true));
+        let (layout, pipeline_layout) =
+            caught(device, || layouts(device, ShaderStages::COMPUTE, bindings))?;
+        let compile = |index: usize| {
+            let (label, source) = match (variant.tool, Stage::ALL[index]) {
+                (Tool::Paths, stage) => (format!("{stage:?}"), shader::source(variant, stage)),
+                (tool, _) => (format!("{tool:?}"), steps::source(variant)),
             };
-            (layout.clone(), device.create_pipeline_layout(&descriptor))
-        });
-        failure.map_or(Ok(()), |failure| Err(Error::device(failure)))?;
-        let compile = |stage: Stage| {
-            let source = shader::source(variant, stage);
-            let compile = |cache: Option<&_>| {
-                compile(device, &format!("{stage:?}"), &source, Some(&pipeline_layout), cache)
-            };
-            let (compiled, failure) = catch(device, || match disk {
+            let compile =
+                |cache: Option<&_>| compile(device, &label, &source, Some(&pipeline_layout), cache);
+            caught(device, || match disk {
                 Some(disk) => disk.with(device, &source, |cache| compile(Some(cache))),
                 None => (compile(None), false),
-            });
-            failure.map_or(Ok(compiled), |failure| Err(Error::device(failure)))
-        };
-        let compiled = std::thread::scope(|scope| {
-            let threads = Stage::ALL.map(|stage| scope.spawn(move || compile(stage)));
-            threads.map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
-        });
-        let (stages, on_disk): (_, Vec<bool>) = compiled.into_iter().collect::<Result<_, _>>()?;
-        Ok(Self { layout, stages, was_on_disk: on_disk.into_iter().all(|found| found) })
-    }
-
-    pub fn stage(&self, stage: Stage) -> &wgpu::ComputePipeline {
-        &self.stages[stage as usize]
-    }
-
-    pub fn bind(&self, gpu: &Connection, bindings: &Bindings<'_>) -> wgpu::BindGroup {
-        let Bindings { uniforms, depths, work, counts, film, pages } = *bindings;
-        let buffers = [uniforms, depths, work, counts, film]
-            .into_iter()
-            .chain(pages.iter().map(|page| &**page));
-        let entry = |(binding, buffer)| {
-            let size = wgpu::BufferSize::new(if binding == 1 { 16 } else { 0 });
-            wgpu::BindGroupEntry {
-                binding,
-                resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer,
-                    offset: 0,
-                    size,
-                }),
-            }
         };
-        let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &self.layout,
-            entries: &entries,
+        let compiled: Result<_, _> = std::thread::scope(|scope| {
+            let threads =
+                Vec::from_iter((0..count).map(|index| scope.spawn(move || compile(index))));
+            threads
+                .into_iter()
+                .map(|own| own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let (stages, on_disk): (_, Vec<bool>) = compiled?;
+        Ok(Self {
+            layouts: vec![layout],
+            stages,
+            draws: Vec::new(),
+            was_on_disk: on_disk.into_iter().all(|found| found),
         })
     }
 }
 
-/// Compiles one of our own shaders.
+/// One of our own shaders.
+pub fn module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(label),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    };
+    #[expect(unsafe_code, reason = "wgpu's checks in shaders cost 8% of the speed")]
+    // SAFETY: every address is one that the commit packed, or 0; queues hold at most a wave; a pixel's
+    // index is checked against its picture; the stack is sized for the deepest tree; every loop walks a
+    // finite tree or list; no divisor is 0.
+    unsafe {
+        device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+    }
+}
+
+/// Compiles one of our own compute shaders.
 pub fn compile(
     device: &wgpu::Device,
     label: &str,
@@ -125,20 +164,10 @@ pub fn compile(
     layout: Option<&wgpu::PipelineLayout>,
     cache: Option<&wgpu::PipelineCache>,
 ) -> wgpu::ComputePipeline {
-    let descriptor = wgpu::ShaderModuleDescriptor {
-        label: Some(label),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
-    };
-    #[expect(unsafe_code, reason = "wgpu's checks in shaders cost 8% of the speed")]
-    // SAFETY: every address is one that the commit packed, or 0; queues hold at most a wave; the
-    // stack is sized for the deepest tree; every loop walks a finite tree or list; no divisor is 0.
-    let module = unsafe {
-        device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-    };
     device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(label),
         layout,
-        module: &module,
+        module: &module(device, label, source),
         entry_point: None,
         compilation_options: Default::default(),
         cache,

@@ -182,17 +182,8 @@ impl Presenter {
             wgpu::BindingResource::TextureView(&view),
             self.cells.as_entire_binding(),
         ];
-        let entries = Vec::from_iter(
-            (0..)
-                .zip(resources)
-                .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }),
-        );
-        let layout = &self.pipeline.get_bind_group_layout(0);
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        });
+        let group =
+            pipelines::bind(&gpu.device, &self.pipeline.get_bind_group_layout(0), resources);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);

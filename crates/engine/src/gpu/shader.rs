@@ -1,19 +1,23 @@
 //! Assembling each stage's WGSL from recorded kernel functions and the hand-written parts.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
 use raywright_kernel::context::{Features, Store, Uniforms};
 use raywright_kernel::film::{self, Gain, Tally};
+use raywright_kernel::frame::Plane;
+use raywright_kernel::frame::plane::{DIRECT, HIT, LANDING, SCATTER, SEEN, TAPS, TOTAL};
 use raywright_kernel::geometry::instance::Instance;
 use raywright_kernel::geometry::intersect::{Slopes, TAGS, cross_triangle, roll};
 use raywright_kernel::geometry::{Hit, Ray};
 use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec3;
 use raywright_kernel::medium::Nest;
-use raywright_kernel::path::{self, Path, Shadow, Stash};
+use raywright_kernel::path::{self, Path, Scatter, Shadow, Stash};
 use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
 
+use super::pipelines::WORK_BINDINGS;
 use crate::accel::compressed::LINKED;
+use crate::program::Tool;
 
 type R = Recorded;
 
@@ -35,9 +39,16 @@ mod column {
     pub const STASHES: u32 = NESTS + 2 * Nest::<R>::QUADS;
 }
 
+/// The column of one of [`TAPS`]. They are by slot, and after all others.
+pub fn tap_column(features: Features, plane: Plane) -> u32 {
+    let first = column::STASHES + if features.has_detours() { Stash::<R>::QUADS } else { 0 };
+    let place = TAPS.iter().position(|&own| own == plane).expect("it is a tap");
+    if plane == TOTAL { column::SAMPLES } else { first + place as u32 }
+}
+
 /// The quads of work buffer that each path of a wave needs.
 pub fn quads_per_path(features: Features) -> u32 {
-    column::STASHES + if features.has_detours() { Stash::<R>::QUADS } else { 0 }
+    tap_column(features, TAPS[0]) + if features.taps { TAPS.len() as u32 - 1 } else { 0 }
 }
 
 pub const HITS_COLUMN: u32 = column::HITS;
@@ -45,7 +56,10 @@ pub const HITS_COLUMN: u32 = column::HITS;
 /// All that a shader depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
+    pub tool: Tool,
     pub features: Features,
+    /// The number of the canvas's buffers.
+    pub banks: u32,
     /// The number of the heap's pages.
     pub pages: u32,
     /// The quads in a page.
@@ -74,57 +88,69 @@ impl Stage {
     ];
 }
 
-pub fn source(variant: Variant, stage: Stage) -> String {
-    let store = Store::<R> { memory: Memory("heap"), features: variant.features };
-    let mut text = prelude(variant);
-    let mut function = |signature: &str, body: &dyn Fn()| {
-        write!(text, "fn {signature} {{\n{}}}\n", record(body)).expect("a string grows");
-    };
-    match stage {
-        Stage::Generate => function("run(index: u32)", &|| generate(store)),
-        Stage::Shade => function("run(index: u32)", &|| shade(store)),
-        Stage::Accumulate => function("run(index: u32)", &accumulate),
-        Stage::IntersectClosest | Stage::IntersectShadow => {
-            let any = stage == Stage::IntersectShadow;
-            function("read_ray(index: u32) -> Ray", &|| read_ray(store, any));
-            function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", &aim_ray);
-            function("enter(address: u32, ray: Ray) -> Entered", &|| enter(store));
-            function(
-                "cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing",
-                &crossing,
-            );
-            function("stops_ray(hit: vec4u, temper: u32, is_back: bool) -> bool", &|| {
-                stops_ray(store, any)
-            });
-            function("finish(index: u32, hit: vec4u)", if any { &deliver } else { &keep_hit });
-        }
-    }
-    let (count, traversal) = match stage {
-        Stage::Generate => ("wave.paths", ""),
-        Stage::Shade => ("path_count()", ""),
-        Stage::Accumulate => ("wave.pixels", ""),
-        Stage::IntersectClosest => ("path_count()", include_str!("traverse.wgsl")),
-        Stage::IntersectShadow => ("shadow_count()", include_str!("traverse.wgsl")),
-    };
-    let any = stage == Stage::IntersectShadow;
-    text + &format!("const ANY_HIT = {any};\nfn item_count() -> u32 {{ return {count}; }}\n")
-        + traversal
-        + include_str!("each.wgsl")
+/// A WGSL function that does what `body` does.
+pub fn function(signature: &str, body: impl FnOnce()) -> String {
+    format!("fn {signature} {{\n{}}}\n", record(body))
 }
 
-/// The constants, the bindings and the way into the heap.
-fn prelude(Variant { pages, page_quads, stack, .. }: Variant) -> String {
-    let mut text = format!(
-        "const GROUP = {GROUP}u;\nconst STACK = {stack}u;\nconst UNIFORM_QUADS = {}u;\nconst TAGS = {TAGS}u;\n\
-         const LINKED = {LINKED}u;\n{}",
+pub fn store(variant: Variant) -> Store<'static, R> {
+    Store { memory: Memory("heap"), features: variant.features }
+}
+
+pub fn source(variant: Variant, stage: Stage) -> String {
+    let (store, run) = (store(variant), "run(index: u32)");
+    let queued = |queue: String| move || read(item(&queue, "index"));
+    let (count, body) = match stage {
+        Stage::Generate => ("wave.paths", function(run, || generate(store))),
+        Stage::Shade => ("path_count()", function(run, || shade(store))),
+        Stage::Accumulate => ("wave.pixels", function(run, accumulate)),
+        Stage::IntersectClosest => {
+            ("path_count()", traversal(variant, false, queued(paths_at("depth")), keep_hit))
+        }
+        Stage::IntersectShadow => (
+            "shadow_count()",
+            traversal(variant, true, queued(column::SHADOWS.to_string()), || {
+                deliver(variant.features)
+            }),
+        ),
+    };
+    format!(
+        "const GROUP = {GROUP}u;\nconst UNIFORM_QUADS = {}u;\nfn item_count() -> u32 {{ return {count}; }}\n{}{}{body}{}",
         Uniforms::<R>::QUADS,
         include_str!("queues.wgsl"),
-    );
-    let mut choice = String::new();
+        heap(variant, 2 + WORK_BINDINGS),
+        include_str!("each.wgsl"),
+    )
+}
+
+/// The function `run(index)`, which traces the `ray` of that index, and lets `finish` take its `hit`.
+pub fn traversal(
+    variant: Variant,
+    any: bool,
+    ray: impl FnOnce() -> Ray<R>,
+    finish: impl FnOnce(),
+) -> String {
+    let store = store(variant);
+    [
+        format!("const ANY_HIT = {any};\nconst STACK = {}u;\nconst TAGS = {TAGS}u;\nconst LINKED = {LINKED}u;\n", variant.stack),
+        function("read_ray(index: u32) -> Ray", || read_ray(store, ray())),
+        function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", aim_ray),
+        function("enter(address: u32, ray: Ray) -> Entered", || enter(store)),
+        function("cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing", crossing),
+        function("stops_ray(hit: vec4u, temper: u32, is_back: bool) -> bool", || stops_ray(store, any)),
+        function("finish(index: u32, hit: vec4u)", finish),
+        include_str!("traverse.wgsl").into(),
+    ]
+    .concat()
+}
+
+/// The heap's pages, from the binding `first` on, and the way into them.
+pub fn heap(Variant { pages, page_quads, .. }: Variant, first: u32) -> String {
+    let (mut text, mut choice) = (String::new(), String::new());
     for page in 0..pages {
         text += &format!(
             "@group(0) @binding({}) var<storage, read> page{page}: array<vec4u>;\n",
-            5 + page
+            first + page
         );
         let read = format!("return page{page}[address - {}u];", page * page_quads);
         choice += &if page + 1 < pages {
@@ -133,7 +159,11 @@ fn prelude(Variant { pages, page_quads, stack, .. }: Variant) -> String {
             read
         };
     }
-    text + &format!("fn heap(address: u32) -> vec4u {{ {choice} }}\n")
+    if pages == 0 {
+        text
+    } else {
+        text + &format!("fn heap(address: u32) -> vec4u {{ {choice} }}\n")
+    }
 }
 
 /// The value whose quad `n` is the WGSL expression `quad(n)`.
@@ -169,11 +199,11 @@ fn nests_at(depth: &str) -> String {
     format!("{}u + ({depth} & 1u) * {}u", column::NESTS, Nest::<R>::QUADS)
 }
 
-fn uniforms() -> Uniforms<R> {
+pub fn uniforms() -> Uniforms<R> {
     read(|n| format!("wave.uniforms[{n}]"))
 }
 
-fn vector(name: &str) -> Vec3<R> {
+pub fn vector(name: &str) -> Vec3<R> {
     let [x, y, z] = ['x', 'y', 'z'].map(|part| Float::wgsl(format_args!("{name}.{part}")));
     Vec3::new(x, y, z)
 }
@@ -229,6 +259,18 @@ fn shade(store: Store<'_, R>) {
     } else {
         path::shade(store, &uniforms, all, depth, (&path, nest), (hit, None), true)
     };
+    if store.features.taps {
+        let tap = |plane| item(tap_column(store.features, plane), path.ray.slot);
+        only_if("depth == 0u", || {
+            let (scatter, landing) = Scatter::of(&shaded);
+            write(hit, tap(HIT));
+            write(shaded.tap.seen, tap(SEEN));
+            write(Gain::<R>::zero(), tap(DIRECT));
+            write(scatter, tap(SCATTER));
+            write(landing, tap(LANDING));
+        });
+        only_if("depth == 1u", || write(shaded.tap.landing, tap(LANDING)));
+    }
     only_if(shaded.gain.counts(), || add_to_sample(path.ray.slot, shaded.gain));
     only_if(shaded.casts_shadow(), || {
         write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
@@ -254,9 +296,7 @@ fn accumulate() {
     write(tally, layer("tallies"));
 }
 
-fn read_ray(store: Store<'_, R>, is_shadow: bool) {
-    let queue = if is_shadow { column::SHADOWS.to_string() } else { paths_at("depth") };
-    let ray: Ray<R> = read(item(queue, "index"));
+fn read_ray(store: Store<'_, R>, ray: Ray<R>) {
     let uniforms @ Uniforms { view, .. } = uniforms();
     let time = uniforms.time(store.features, ray.slot).unwrap_or(Float::of(0.0));
     let (temper, is_sound) = (coverage::ray_temper(store.features, &view, &ray), ray.is_sound());
@@ -317,16 +357,24 @@ fn keep_hit() {
     write(read::<Hit<R>>(|_| "hit".into()), item(column::HITS, "index"));
 }
 
-fn deliver() {
+fn deliver(features: Features) {
     only_if("hit.x == 0u", || {
         let shadow: Shadow<R> = read(item(column::SHADOWS, "index"));
         add_to_sample(shadow.ray.slot, shadow.gain);
+        if features.taps {
+            only_if("depth == 0u", || {
+                write(shadow.gain, item(tap_column(features, DIRECT), shadow.ray.slot))
+            });
+        }
     });
 }
 
 #[cfg(test)]
 mod tests {
+    use raywright_kernel::frame::Step;
+
     use super::*;
+    use crate::gpu::{raster, steps};
 
     fn validate(text: &str) {
         let module = naga::front::wgsl::parse_str(text)
@@ -342,10 +390,25 @@ mod tests {
                 independent: bits % 3 == 0,
                 parts: bits % 7 == 0,
                 forks: bits % 5 == 0,
+                taps: bits % 2 == 1,
+                hybrid: bits % 4 == 3,
                 ..Features::default()
             };
             (0..).zip(features.of_scene()).for_each(|(bit, on)| *on = bits >> bit & 1 > 0);
-            let variant = Variant { features, pages: 1 + bits % 5, page_quads: 1 << 23, stack: 32 };
+            let (tool, banks) = (Tool::Paths, 1 + bits % 3);
+            let variant = Variant {
+                tool,
+                features,
+                banks,
+                pages: 1 + bits % 5,
+                page_quads: 1 << 23,
+                stack: 32,
+            };
+            if bits % 511 == 0 {
+                let tools = Step::ALL.iter().map(|&step| Tool::Step(step)).chain([Tool::Cast]);
+                tools.for_each(|tool| validate(&steps::source(Variant { tool, ..variant })));
+                raster::sources(variant).iter().for_each(|text| validate(text));
+            }
             Stage::ALL.into_iter().for_each(|stage| validate(&source(variant, stage)));
         }
         for kind in [crate::TextureKind::Display, crate::TextureKind::Linear] {

@@ -2,25 +2,34 @@
 
 use std::time::{Duration, Instant};
 
-use raywright_kernel::context::Features;
+use raywright_kernel::context::{Features, View};
 use raywright_kernel::medium::Nest;
 use raywright_lanes::Scalar;
 
+use super::history::History;
 use super::pace::Pace;
 use super::{immersion, noise};
 use crate::backend::{Film, Pass, TALLIES};
 use crate::commit::Committed;
 use crate::engine::Shared;
 use crate::error::retry_if_lost;
-use crate::{Error, RenderSettings, SamplingPattern, view};
+use crate::gpu::Compilation;
+use crate::program::{Op, Shape, Tool};
+use crate::{Denoiser, Error, Mode, RenderSettings, SamplingPattern, view};
+
+/// Noise repeats after this many frames that each start over.
+const MOST_SKIPPED: u32 = 1 << 16;
 
 pub struct Accumulation {
     pub settings: RenderSettings,
     pub film: Box<dyn Film>,
     /// The last whole picture. It outlasts a restart.
     pub shown: Option<Shown>,
-    pace: Pace,
-    run: Run,
+    denoiser: Denoiser,
+    /// With the canvas that holds it.
+    pub(super) history: Option<(Shape, History)>,
+    pub(super) pace: Pace,
+    pub(super) run: Run,
     step: Option<Step>,
 }
 
@@ -32,18 +41,36 @@ pub struct Shown {
     pub samples: u32,
     /// When it was finished.
     pub since: Instant,
+    /// The size of its denoised or smoothed form, once the film has that.
+    pub developed: Option<(u32, u32)>,
+    pub denoise_time: Duration,
+}
+
+impl Shown {
+    pub fn new(layer: usize, size: (u32, u32), samples: u32) -> Self {
+        Self {
+            layer,
+            size,
+            samples,
+            since: Instant::now(),
+            developed: None,
+            denoise_time: Duration::ZERO,
+        }
+    }
 }
 
 /// What has been gathered since the last restart.
 #[derive(Clone, Copy, Default)]
-struct Run {
+pub(super) struct Run {
     /// None before the first slice.
     commit: Option<u64>,
-    size: (u32, u32),
+    pub size: (u32, u32),
+    /// The samples that earlier runs have used up, where frames must not repeat their noise.
+    pub skipped: u32,
     /// The solids around the camera.
     nest: Option<Nest<Scalar>>,
-    samples: u32,
-    paths: u64,
+    pub samples: u32,
+    pub paths: u64,
     /// The noise target that has stopped pixels, the samples at its last check, and the pixels that go on.
     adapted: Option<(f32, u32, u32)>,
 }
@@ -77,16 +104,112 @@ impl Accumulation {
     pub fn new(shared: &Shared, settings: RenderSettings) -> Result<Self, Error> {
         let film = shared.backend.clone().film(settings.pixels() as usize)?;
         let pace = Pace::new(shared.backend.likely_rate());
-        Ok(Self { settings, film, shown: None, pace, run: Run::default(), step: None })
+        Ok(Self {
+            settings,
+            film,
+            shown: None,
+            denoiser: Denoiser::default(),
+            history: None,
+            pace,
+            run: Run::default(),
+            step: None,
+        })
     }
 
     pub fn features(&self, scene: &Committed) -> Features {
+        let (settings, traces) = (&self.settings, !self.settings.paints());
         Features {
-            independent: self.settings.pattern == SamplingPattern::Independent,
-            forks: self.settings.splits_blends || self.settings.wavelengths > 1,
-            parts: self.settings.part.is_some(),
+            independent: settings.pattern == SamplingPattern::Independent,
+            forks: traces && (settings.splits_blends || settings.wavelengths > 1),
+            parts: settings.part.is_some(),
+            taps: traces && self.is_temporal(),
+            hybrid: traces && settings.mode == Mode::Deferred,
             ..scene.features()
         }
+    }
+
+    /// The one that runs.
+    pub fn denoiser(&self) -> &Denoiser {
+        self.denoiser.in_mode(self.settings.mode)
+    }
+
+    pub fn set_denoiser(&mut self, denoiser: Denoiser) -> Result<(), Error> {
+        let is_same = self.denoiser().is(denoiser.in_mode(self.settings.mode));
+        self.denoiser = denoiser;
+        if !is_same {
+            // A frame cannot go on from half a step, nor from stopped pixels.
+            if self.takes_frames() && (self.step.is_some() || self.run.adapted.is_some()) {
+                self.restart();
+            }
+            self.forget()?;
+        }
+        Ok(())
+    }
+
+    pub fn set_settings(&mut self, settings: RenderSettings) -> Result<(), Error> {
+        let old_denoiser = self.denoiser().clone();
+        self.restart();
+        (self.settings, self.run.skipped, self.history) = (settings, 0, None);
+        if old_denoiser.is(self.denoiser()) { Ok(()) } else { self.forget() }
+    }
+
+    /// Drops all that a denoiser has made.
+    fn forget(&mut self) -> Result<(), Error> {
+        self.shown.iter_mut().for_each(|shown| shown.developed = None);
+        self.history = None;
+        self.film.stretch(None)
+    }
+
+    /// Starts on all shaders that it needs, and gives some that are not ready yet.
+    pub fn compiling(
+        &self,
+        shared: &Shared,
+        scene: &Committed,
+    ) -> Result<Option<Compilation>, Error> {
+        let (features, full) = (self.features(scene), (self.settings.width, self.settings.height));
+        let size = self.pace.size(self.settings.resolution, full, self.run.size);
+        let request = |features, (ops, shape): (Vec<Op>, Shape)| {
+            shared.backend.compiling(
+                scene,
+                features,
+                &Vec::from_iter(ops.iter().filter_map(Op::tool)),
+                Some(shape),
+            )
+        };
+        let own = if self.takes_frames() {
+            let recipe =
+                self.recipe(shared, scene, &view::resolve(scene, &self.settings, size)?)?;
+            request(features, (recipe.ops(0, 0, Some(0)), self.frame_shape(size)))?
+        } else {
+            shared.backend.compiling(scene, features, &[Tool::Paths], None)?
+        };
+        let developing =
+            request(Features { parts: false, ..features }, self.development(scene, size))?;
+        let probing =
+            if features.transmission && !self.settings.paints() { &[Tool::Paths][..] } else { &[] };
+        Ok(own.or(developing).or(shared.backend.compiling(
+            scene,
+            scene.features(),
+            probing,
+            None,
+        )?))
+    }
+
+    /// The view of this run.
+    pub(super) fn view(
+        &mut self,
+        shared: &Shared,
+        scene: &Committed,
+    ) -> Result<View<Scalar>, Error> {
+        let mut view = view::resolve(scene, &self.settings, self.run.size)?;
+        if !self.settings.paints() {
+            view.nest = self
+                .run
+                .nest
+                .map_or_else(|| immersion::nest(&*shared.backend, scene, &view), Ok)?;
+        }
+        self.run.nest = Some(view.nest);
+        Ok(View { sample_offset: view.sample_offset + self.run.skipped, ..view })
     }
 
     /// The whole samples since it last started over.
@@ -143,7 +266,14 @@ impl Accumulation {
             self.pace.observe_step(u64::from(pixels_done) << samples_log2, took);
         }
         self.pace.is_in_doubt = true;
-        self.run = Run { size: self.run.size, ..Run::default() };
+        let goes_on = self.is_temporal() || self.settings.mode == Mode::Realtime;
+        let skipped =
+            (self.run.skipped + self.run.samples * self.settings.paths_each()) % MOST_SKIPPED;
+        self.run = Run {
+            size: self.run.size,
+            skipped: if goes_on { skipped } else { 0 },
+            ..Run::default()
+        };
     }
 
     /// Traces one slice of at most `time`, in a step of about `horizon` towards `goal` samples.
@@ -165,11 +295,12 @@ impl Accumulation {
         horizon: Duration,
     ) -> Result<Worked, Error> {
         if self.film.is_lost() {
-            *self = Self::new(shared, self.settings)?;
+            *self = Self { denoiser: self.denoiser.clone(), ..Self::new(shared, self.settings)? };
         }
-        let (scene, settings) = (shared.committed(), self.settings);
+        let (scene, settings) =
+            (shared.committed_with_blurs(self.settings.paints())?, self.settings);
         let features = self.features(&scene);
-        if let Some(compilation) = shared.backend.compiling(&scene, features)? {
+        if let Some(compilation) = self.compiling(shared, &scene)? {
             drop(scene);
             compilation.wait(time.min(super::pace::LONGEST_SLICE));
             return Ok(Worked::Waited);
@@ -181,14 +312,14 @@ impl Accumulation {
                 self.run.size,
             );
         }
-        let mut view = view::resolve(&scene, &settings, self.run.size)?;
-        view.nest =
-            self.run.nest.map_or_else(|| immersion::nest(&*shared.backend, &scene, &view), Ok)?;
-        self.run.nest = Some(view.nest);
+        let view = self.view(shared, &scene)?;
         self.run.commit = Some(scene.commits);
         let (held, pixels) = (self.run.samples, self.run.pixels());
         if held >= goal || self.is_clean() {
             return Ok(Worked::Fully);
+        }
+        if self.takes_frames() {
+            return self.take_frame(shared, &scene, view, true).map(|()| Worked::Fully);
         }
         let resumed = self.step.take().filter(|step| held + (1 << step.samples_log2) <= goal);
         let fresh = || Step {
@@ -217,12 +348,7 @@ impl Accumulation {
         self.run.samples += 1 << samples_log2;
         self.run.paths +=
             u64::from(self.run.adapted.map_or(pixels, |(.., going)| going)) << samples_log2;
-        self.shown = Some(Shown {
-            layer: 1 - front,
-            size: self.run.size,
-            samples: self.run.samples,
-            since: Instant::now(),
-        });
+        self.shown = Some(Shown::new(1 - front, self.run.size, self.run.samples));
         Ok(Worked::Fully)
     }
 

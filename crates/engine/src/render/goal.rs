@@ -77,6 +77,8 @@ pub struct Status {
     pub showing: Showing,
     /// Whether it is waiting for shaders.
     pub is_compiling: bool,
+    /// What denoising the picture took, with its guides. The temporal denoiser is part of each frame, and takes none.
+    pub denoise_time: Duration,
 }
 
 /// What reading a render gives.

@@ -1,13 +1,17 @@
 //! One picture in progress.
 
 mod accumulation;
+mod develop;
+mod frames;
 mod goal;
+mod history;
 mod immersion;
 mod motion;
 mod noise;
 mod pace;
 mod passes;
 mod pick;
+mod recipe;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -18,9 +22,9 @@ pub use self::goal::{Goal, Showing, Status, Stop};
 pub use self::motion::Keyframe;
 pub use self::passes::{Aov, Channel, Values};
 pub use self::pick::Pick;
-use crate::backend::Presentation;
+use crate::backend::{DEVELOPED, Presentation};
 use crate::engine::Shared;
-use crate::{Display, Error, Picture, RenderSettings, TextureKind, view};
+use crate::{Denoiser, Display, Error, Mode, Picture, RenderSettings, TextureKind, view};
 
 /// How often [`Render::converge`] aims to have a new picture.
 const STEP_TIME: Duration = Duration::from_millis(500);
@@ -29,12 +33,16 @@ const STEP_TIME: Duration = Duration::from_millis(500);
 ///
 /// A scene, settings and a sample count give the same bits on the same device, whatever the number of
 /// threads and however the samples were taken. Edits can change the rounding until a
-/// [`rebuild`](crate::Engine::rebuild).
+/// [`rebuild`](crate::Engine::rebuild). In the real-time mode, and under the temporal denoiser, a render
+/// that starts over goes on with new random numbers.
+///
+/// In the modes other than paths, a sample is a frame.
 pub struct Render {
     shared: Arc<Shared>,
     own: Accumulation,
     fallback: Option<Accumulation>,
     display: Display,
+    denoiser: Denoiser,
     is_compiling: bool,
 }
 
@@ -49,7 +57,14 @@ impl Render {
             .of_fallback()
             .map(|settings| Accumulation::new(&shared, settings))
             .transpose()?;
-        Ok(Self { shared, own, fallback, display: Display::default(), is_compiling: false })
+        Ok(Self {
+            shared,
+            own,
+            fallback,
+            display: Display::default(),
+            denoiser: Denoiser::default(),
+            is_compiling: false,
+        })
     }
 
     /// The settings.
@@ -61,19 +76,40 @@ impl Render {
     /// is a new one, unless the size changes or a fallback comes or goes.
     pub fn set_settings(&mut self, settings: RenderSettings) -> Result<(), Error> {
         let shape = |own: RenderSettings| (own.width, own.height, own.fallback.is_some());
+        check_denoiser(&self.denoiser, settings.mode)?;
         if shape(settings) != shape(self.settings()) {
-            *self = Self { display: self.display, ..Self::new(self.shared.clone(), settings)? };
+            let mut fresh =
+                Self { display: self.display, ..Self::new(self.shared.clone(), settings)? };
+            fresh.set_denoiser(self.denoiser.clone())?;
+            *self = fresh;
         } else if settings != self.settings() {
             check(&self.shared, &settings)?;
             let fallback = self.fallback.as_mut().zip(settings.of_fallback());
             for (accumulation, settings) in
                 std::iter::once((&mut self.own, settings)).chain(fallback)
             {
-                accumulation.settings = settings;
-                accumulation.restart();
+                accumulation.set_settings(settings)?;
             }
         }
         Ok(())
+    }
+
+    /// The denoiser that runs.
+    pub fn denoiser(&self) -> &Denoiser {
+        self.own.denoiser()
+    }
+
+    /// Changes the denoiser, and runs it on the picture that there is. The samples stay, unless `Temporal`
+    /// comes in the middle of one or after a noise target. Its first use compiles shaders.
+    ///
+    /// It runs once for each picture, as [`refine`](Self::refine) or [`converge`](Self::converge) returns.
+    pub fn set_denoiser(&mut self, denoiser: Denoiser) -> Result<(), Error> {
+        check_denoiser(&denoiser, self.settings().mode)?;
+        for own in std::iter::once(&mut self.own).chain(&mut self.fallback) {
+            own.set_denoiser(denoiser.clone())?;
+        }
+        self.denoiser = denoiser;
+        self.develop()
     }
 
     /// The camera that it looks through, be it one that frames the scene, and its world transform.
@@ -107,13 +143,21 @@ impl Render {
         };
         let (samples, mean_samples, partial) =
             (self.samples(), self.own.mean_samples(), self.own.partial());
-        Status { samples, mean_samples, partial, showing, is_compiling: self.is_compiling }
+        let denoise_time = self.shown().map_or(Duration::ZERO, |(_, shown)| shown.denoise_time);
+        Status {
+            samples,
+            mean_samples,
+            partial,
+            showing,
+            is_compiling: self.is_compiling,
+            denoise_time,
+        }
     }
 
     /// Waits until the shaders for the committed scene and these settings are ready. Nothing needs this
     /// but a caller who times sampling alone.
     pub fn wait_for_shaders(&self) -> Result<(), Error> {
-        self.shared.wait_for_shaders(|scene| self.own.features(scene))
+        self.shared.wait_for(|scene| self.own.compiling(&self.shared, scene))
     }
 
     /// Works for about `budget` at most, and a little even if that is 0. A sample that does not fit is
@@ -143,7 +187,7 @@ impl Render {
                 || self.own.is_clean()
                 || !self.own.has_time(left);
             if left.is_zero() || (is_own && worked == Worked::Fully && is_done) {
-                return Ok(self.status());
+                return self.develop().map(|()| self.status());
             }
         }
     }
@@ -164,6 +208,11 @@ impl Render {
     ) -> Result<Stop, Error> {
         let (goal, start): (Goal, _) = (goal.into(), Instant::now());
         goal.validate()?;
+        if goal.noise.is_some() && self.own.takes_frames() {
+            return Err(Error::Unsupported(
+                "a noise target needs the path mode, and another denoiser than the temporal one",
+            ));
+        }
         if self.samples() > goal.samples
             || self.own.noise_target().is_some_and(|target| Some(target) != goal.noise)
         {
@@ -196,7 +245,7 @@ impl Render {
             }
             let status = self.status();
             let (flow, is_current) = (progress(status), status.showing == Showing::Current);
-            return Ok(match () {
+            let stop = match () {
                 () if is_current && status.samples == goal.samples => Stop::Samples,
                 () if is_current && self.own.is_clean() => Stop::Noise,
                 () if flow.is_break() => Stop::Cancelled,
@@ -209,28 +258,49 @@ impl Render {
                     Stop::Time
                 }
                 () => continue,
-            });
+            };
+            return self.develop().map(|()| stop);
         }
     }
 
-    /// The latest whole picture, which [`status`](Self::status) describes.
+    /// The latest whole picture, which [`status`](Self::status) describes, as its denoiser left it.
     pub fn read_pixels(&self) -> Result<Picture, Error> {
-        let (is_fallback, Shown { layer, size, samples, .. }) = self.shown()?;
-        let film = &self.fallback.as_ref().filter(|_| is_fallback).unwrap_or(&self.own).film;
+        self.read(true)
+    }
+
+    /// The mean of that picture's samples, with no denoiser and no smoothing.
+    pub fn read_samples(&self) -> Result<Picture, Error> {
+        self.read(false)
+    }
+
+    fn read(&self, is_developed: bool) -> Result<Picture, Error> {
+        let (is_fallback, shown) = self.shown()?;
+        let own = self.fallback.as_ref().filter(|_| is_fallback).unwrap_or(&self.own);
+        let developed = shown.developed.filter(|_| is_developed);
+        let (layer, size) = developed.map_or((shown.layer, shown.size), |size| (DEVELOPED, size));
         let RenderSettings { width, height, .. } = self.settings();
-        Ok(Picture::new(
-            film.read(layer, (size.0 * size.1) as usize)?,
-            size,
-            (width, height),
-            samples,
-            self.display,
-        ))
+        let quads = own.film.read(layer, (size.0 * size.1) as usize)?;
+        let denoiser = developed.map_or(&Denoiser::None, |_| own.denoiser()).name();
+        Ok(Picture::new(quads, size, (width, height), shown.samples, self.display)
+            .denoised_by(denoiser))
+    }
+
+    /// Denoises the picture that is shown.
+    fn develop(&mut self) -> Result<(), Error> {
+        let Ok((is_fallback, _)) = self.shown() else { return Ok(()) };
+        self.fallback
+            .as_mut()
+            .filter(|_| is_fallback)
+            .unwrap_or(&mut self.own)
+            .develop(&self.shared)
     }
 
     /// The same picture as a texture of the [device](crate::Device::wgpu), with no readback. It can be
     /// sampled and copied from, and holds until the next call.
     pub fn texture(&mut self, kind: TextureKind) -> Result<wgpu::Texture, Error> {
-        let (is_fallback, Shown { layer, size: from, .. }) = self.shown()?;
+        let (is_fallback, shown) = self.shown()?;
+        let (layer, from) =
+            shown.developed.map_or((shown.layer, shown.size), |size| (DEVELOPED, size));
         let (to, display) =
             ((self.settings().width, self.settings().height), self.display.packed());
         let film =
@@ -250,6 +320,15 @@ impl Render {
         pictures
             .max_by_key(|&(is_fallback, shown)| (shown.since, !is_fallback))
             .ok_or(Error::NoSamples)
+    }
+}
+
+fn check_denoiser(denoiser: &Denoiser, mode: Mode) -> Result<(), Error> {
+    match (denoiser, mode) {
+        (Denoiser::Temporal, Mode::Forward) => Err(Error::Unsupported(
+            "the forward mode keeps no history for the temporal denoiser; the deferred mode does",
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -25,7 +25,7 @@ pub fn judge(tallies: &mut [Quad], width: usize, target: f32) -> u32 {
     let near = |at: usize, side: usize| at.saturating_sub(RADIUS)..side.min(at + RADIUS + 1);
     // Each is the noise and a count of 1. The noise of a stopped pixel never falls, so it is left out.
     let own = |tally: Tally<Scalar>| {
-        if tally.is_stopped.get() {
+        if tally.is_stopped().get() {
             Vec2::ZERO
         } else {
             Vec2::new(tally.squared_noise().get(), 1.0)
@@ -40,10 +40,9 @@ pub fn judge(tallies: &mut [Quad], width: usize, target: f32) -> u32 {
     for (y, row) in tallies.chunks_mut(width).enumerate() {
         for (x, quad) in row.iter_mut().enumerate() {
             let around: Vec2 = near(y, height).map(|y| rows[y * width + x]).sum();
-            let is_stopped =
-                tally(quad).is_stopped | Mask::of(around.x <= target * target * around.y);
-            *quad = words(Tally { is_stopped, ..tally(quad) });
-            going += u32::from(!is_stopped.get());
+            let judged = tally(quad).stop(Mask::of(around.x <= target * target * around.y));
+            *quad = words(judged);
+            going += u32::from(!judged.is_stopped().get());
         }
     }
     going

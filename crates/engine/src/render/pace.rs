@@ -62,6 +62,8 @@ impl Pace {
         let divisor = match resolution {
             Resolution::Full => 1.0,
             Resolution::Divided(divisor) => divisor.into(),
+            // A little more, so that rounding adds no pixel.
+            Resolution::Scaled(share) => 1.000_001 / f64::from(share),
             Resolution::FrameTime(frame) => {
                 let affordable = frame.as_secs_f64() / self.typical;
                 // A size that about fits is kept, so that the picture does not shimmer.

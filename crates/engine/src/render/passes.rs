@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::{Keyframe, Pick, Render, pick};
-use crate::{Error, LightPart, RenderSettings};
+use crate::{Denoiser, Error, LightPart, RenderSettings};
 
 /// A pass. All but the parts of the light describe the [pick](Pick) at each pixel's centre, and are 0
 /// where there is none.
@@ -129,7 +129,7 @@ impl Render {
     /// a later moment; without one, nothing moves.
     ///
     /// Only the parts of the light need samples. They are traced now, as many as the picture has, and
-    /// add up to it. That is an error if it is outdated or clamped, or if its pixels differ in their samples.
+    /// add up to it before any denoiser. That is an error if it is outdated or clamped, or if its pixels differ in their samples.
     pub fn passes(&self, passes: &[Aov], other: Option<&Keyframe>) -> Result<Vec<Channel>, Error> {
         let mut all = Vec::from_iter(passes.iter().map(|&pass| (pass, pass.empty_channels())));
         let (light, mut measured): (Vec<_>, Vec<_>) =
@@ -173,14 +173,16 @@ impl Render {
             part: Some(part),
             fallback: None,
             resolution: Default::default(),
+            sample_offset: settings.sample_offset + self.own.run.skipped,
             ..settings
         };
         let mut render = Self::new(self.shared.clone(), settings)?;
+        render.set_denoiser(Denoiser::None)?;
         render.converge(self.samples())?;
         if !render.own.shows(commit) {
             return Err(Error::Parts("the scene changed meanwhile"));
         }
-        for &[red, green, blue, _] in render.read_pixels()?.pixels() {
+        for &[red, green, blue, _] in render.read_samples()?.pixels() {
             append(channels, [red, green, blue].map(f64::from));
         }
         Ok(())

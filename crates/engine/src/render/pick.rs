@@ -12,9 +12,9 @@ use raywright_lanes::{Float, Mask, Memory, Quad, Scalar, Uint, Value};
 use raywright_scene::{Handle, Material, Node};
 
 use crate::backend::Pass;
-use crate::commit::Committed;
 use crate::engine::Shared;
 use crate::error::check_range;
+use crate::program::Tool;
 use crate::{Error, RenderSettings, view};
 
 /// The first surface behind a pixel's centre that is more than half opaque.
@@ -73,7 +73,9 @@ pub fn many(
     mut take: impl FnMut(&[Option<Pick>]),
 ) -> Result<(), Error> {
     const RUN: u32 = 1 << 18;
-    shared.wait_for_shaders(Committed::features)?;
+    shared.wait_for(|scene| {
+        shared.backend.compiling(scene, scene.features(), &[Tool::Paths], None)
+    })?;
     let scene = shared.committed();
     let mut view = view::resolve(&scene, settings, (settings.width, settings.height))?;
     view.is_probe = Mask::all();

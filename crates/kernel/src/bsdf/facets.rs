@@ -111,6 +111,25 @@ impl<L: Lanes> Facets<L> {
         }
     }
 
+    /// About the shares of light that are reflected and let through, in all directions.
+    pub fn albedos(
+        &self,
+        features: Features,
+        active: Mask<L>,
+        cosine: Float<L>,
+    ) -> (Rgb<L>, Rgb<L>) {
+        // Rough facets meet the viewer more squarely than the surface does.
+        let spread = self.ggx.alpha.x.min(1.0);
+        let Split { reflected, transmitted, .. } =
+            self.split(features, active, cosine.lerp(0.8, spread.sqrt() * (1.0 - cosine)));
+        // The weights make up for what one bounce loses, which grows with the roughness.
+        let kept = 1.0 - 0.68 * spread * spread.sqrt() * cosine.mul_add(0.5, 0.5);
+        (
+            (reflected * kept).map(|own| own.min(1.0)),
+            (transmitted * self.eta.squared() * kept).map(|own| own.min(1.0)),
+        )
+    }
+
     /// An unbiased estimate from a few facets, for surfaces that no table covers.
     #[kernel(call)]
     pub fn estimate(

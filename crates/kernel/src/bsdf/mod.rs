@@ -95,6 +95,20 @@ impl<L: Lanes> Bsdf<L> {
         self.matte.is_phase
     }
 
+    /// About the shares of even light that the matte and the facets reflect and that the facets let
+    /// through, and the facets' roughness squared.
+    pub fn albedos(
+        &self,
+        features: Features,
+        active: Mask<L>,
+    ) -> (Rgb<L>, (Rgb<L>, Rgb<L>), Float<L>) {
+        let facets = active.when(self.facet_chance.gt(0.0), Value::zero(), |active| {
+            self.facets.albedos(features, active, self.wo.z)
+        });
+        let alpha = self.facets.ggx.alpha;
+        (self.diffuse + self.matte.through, facets, (alpha.x * alpha.y).sqrt())
+    }
+
     /// The share of the value for `wi` that is not the facets'.
     pub fn matte_share(&self, features: Features, active: Mask<L>, wi: Vec3<L>) -> Rgb<L> {
         let matte = self.matte.evaluate(features, active, self.diffuse, self.wo, wi).value;

@@ -29,6 +29,8 @@ pub struct Layer<L: Lanes> {
     pub frame: Mat3<L>,
     /// Its weight, over the probability of picking it.
     pub weight: Rgb<L>,
+    /// That probability. The layers' numbers `u` follow each other from the top down.
+    pub chance: Float<L>,
 }
 
 /// A material with layers, as a ray meets it. Its normals are on the ray's side.
@@ -104,7 +106,8 @@ impl<L: Lanes> Stack<L> {
         let mut picked = active.when(is_coated, fuzzy.first.select(fuzz, base), |active| {
             self.pick_coat(features, active, base, fuzzy.rest)
         });
-        picked.weight = picked.weight * weight;
+        (picked.weight, picked.chance) =
+            (picked.weight * weight, picked.chance * fuzzy.probability);
 
         let way_out = Finish {
             subsurface: Float::of(1.0),
@@ -167,11 +170,15 @@ impl<L: Lanes> Stack<L> {
             u: base.finish.u,
             ..Finish::zero()
         };
-        let coat = Layer { parameters, finish, frame, weight: base.weight * cover };
+        let coat = Layer { parameters, finish, frame, weight: base.weight * cover, ..base };
         let mut under = self.under_coat(base, eta, wo.z);
         under.weight = under.weight * (1.0 - cover * albedo);
         let picked = on_top.first.select(coat, under);
-        Layer { weight: picked.weight / on_top.probability.max(TINY), ..picked }
+        Layer {
+            weight: picked.weight / on_top.probability.max(TINY),
+            chance: on_top.probability,
+            ..picked
+        }
     }
 
     /// The base, tinted, darkened, roughened and dimmed by a coat of index `eta`.

@@ -92,6 +92,14 @@ impl<L: Lanes> Direction<L> {
         Self(fold(x, y) | (fold(y, x) << 16))
     }
 
+    pub(crate) fn bits(self) -> Uint<L> {
+        self.0
+    }
+
+    pub(crate) fn from_bits(bits: Uint<L>) -> Self {
+        Self(bits)
+    }
+
     /// The unit vector.
     pub fn unpack(self) -> Vec3<L> {
         let (x, y) = (unpack_snorm(self.0, 0, 16), unpack_snorm(self.0, 16, 16));
@@ -136,6 +144,12 @@ impl<L: Lanes> Triangle<L> {
     /// The corners' positions and normals.
     pub fn vertices(&self, memory: Memory<'_, L>, active: Mask<L>) -> [Vertex<L>; 3] {
         each(self.vertices, |address| memory.load(active, address))
+    }
+
+    /// The position of corner 0, 1 or 2, in the mesh's space.
+    pub fn corner(&self, memory: Memory<'_, L>, active: Mask<L>, number: Uint<L>) -> Vec3<L> {
+        let [a, b, c] = self.vertices;
+        memory.load(active, number.eq(0).select(a, number.eq(1).select(b, c)))
     }
 
     /// The corners' frames, or zeros where the mesh has none.

@@ -52,6 +52,11 @@ pub struct LightSample<L: Lanes> {
 
 #[kernel]
 impl<L: Lanes> LightSample<L> {
+    /// Whether it is the environment's, which alone has no surface to keep clear of.
+    pub fn is_environment(&self) -> Mask<L> {
+        self.clearance.eq(0.0)
+    }
+
     /// That of its shadow ray. One that starts `shift` from where it was aimed ends a little off.
     pub fn reach(&self, shift: Float<L>) -> Float<L> {
         (self.distance - (self.clearance + shift) / self.cosine.max(1e-12)).max(0.0)
@@ -91,17 +96,8 @@ impl<L: Lanes> Lights<L> {
                 noise,
             );
             active.when(pick.probability.gt(0.0), LightSample::zero(), |active| {
-                let (emitter, u): (Emitter<L>, _) =
-                    (memory.load(active, pick.emitter), Vec2::new(pick.rest, u.y));
-                let sample = active.branch(
-                    emitter.flags.has(flags::LAMP),
-                    |active| {
-                        memory
-                            .load::<Lamp<L>>(active, pick.emitter)
-                            .sample(store, active, position, u)
-                    },
-                    |active| emitter.sample(store, active, position, u),
-                );
+                let sample =
+                    sample_one(store, active, pick.emitter, position, Vec2::new(pick.rest, u.y));
                 let distance = which.first.select(Float::of(FAR), sample.distance);
                 LightSample {
                     distance,
@@ -113,6 +109,23 @@ impl<L: Lanes> Lights<L> {
         sample.pdf = sample.pdf * kind.probability;
         sample
     }
+}
+
+/// Samples the emitter or the lamp at `address`.
+#[kernel]
+pub fn sample_one<L: Lanes>(
+    store: Store<'_, L>,
+    active: Mask<L>,
+    address: Uint<L>,
+    from: Vec3<L>,
+    u: Vec2<L>,
+) -> LightSample<L> {
+    let emitter: Emitter<L> = store.memory.load(active, address);
+    active.branch(
+        emitter.flags.has(flags::LAMP),
+        |active| store.memory.load::<Lamp<L>>(active, address).sample(store, active, from, u),
+        |active| emitter.sample(store, active, from, u),
+    )
 }
 
 /// The share of a sample with density `own` beside a rival technique: Veach's power heuristic.

@@ -130,6 +130,11 @@ impl<L: Lanes> Material<L> {
         Self::MAPS + maps * Map::<L>::QUADS
     }
 
+    /// The layers of the material at `address`, before textures.
+    pub fn layers(memory: Memory<'_, L>, active: Mask<L>, address: Uint<L>) -> Layers<L> {
+        memory.load(active, address + Self::LAYERS)
+    }
+
     /// Map `index` of the material at `address`. The opacity's is 0.
     fn map(memory: Memory<'_, L>, active: Mask<L>, address: Uint<L>, index: Uint<L>) -> Map<L> {
         memory.load(active, address + Self::MAPS + index * Map::<L>::QUADS)

@@ -79,7 +79,7 @@ impl<L: Lanes> Point<'_, '_, L> {
     #[kernel(call)]
     pub fn layers(&self, active: Mask<L>) -> Layered<L> {
         let Self { store: Store { memory, .. }, triangle, surface, material, at, .. } = *self;
-        let layers: Layers<L> = memory.load(active, triangle.material + Material::<L>::LAYERS);
+        let layers = Material::layers(memory, active, triangle.material);
         let frames = triangle.frames(memory, active);
         let [a, b, c] = each(frames, |frame| frame.uv);
         let (tangent, _) = tangents(triangle, surface, frames, (b - a, c - a), at);

@@ -2,7 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::state::SCATTERED;
+use super::state::{HAS_SKY, SCATTERED};
 use super::{LightPart, Path, receiver};
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
@@ -46,7 +46,7 @@ fn lamps<L: Lanes>(
 
 /// What a path gains from the lamps within `reach`.
 #[kernel]
-pub(super) fn glow<L: Lanes>(
+pub(crate) fn glow<L: Lanes>(
     store: Store<'_, L>,
     uniforms: &Uniforms<L>,
     active: Mask<L>,
@@ -69,7 +69,7 @@ pub(super) fn glow<L: Lanes>(
 
 /// What a path that leaves the scene gains for each unit of its throughput.
 #[kernel(call)]
-pub(super) fn beyond<L: Lanes>(
+pub(crate) fn beyond<L: Lanes>(
     store: Store<'_, L>,
     uniforms: &Uniforms<L>,
     active: Mask<L>,
@@ -97,6 +97,7 @@ pub(super) fn beyond<L: Lanes>(
         },
         |active| background.color * plate(store, uniforms, active, path.ray.slot),
     );
+    let light = if store.features.hybrid { (!path.state.has(HAS_SKY)).keep(light) } else { light };
     Gain { light, clear: shown.eq(kind::TRANSPARENT).keep(Float::of(1.0)) }
 }
 
@@ -143,6 +144,6 @@ pub fn escape<L: Lanes>(
 
 /// A lamp hides a transparent background, since straight alpha could not hold its light.
 #[kernel]
-pub(super) fn unless_lit<L: Lanes>(glow: Rgb<L>, clear: Float<L>) -> Float<L> {
+pub(crate) fn unless_lit<L: Lanes>(glow: Rgb<L>, clear: Float<L>) -> Float<L> {
     glow.max_element().le(0.0).keep(clear)
 }

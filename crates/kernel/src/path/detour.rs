@@ -76,8 +76,7 @@ pub fn shade_with_detours<L: Lanes>(
         let (origin, direction, throughput) = stash.behind;
         let reach = depth.lt(LAST_FORK).select(Float::of(SPLITTING), Float::of(SEEING));
         let ray = Ray { origin, reach, direction, slot: path.ray.slot };
-        let behind =
-            Path { ray, throughput, state: depth + 1, eta: Float::of(1.0), ..Path::zero() };
+        let behind = Path { state: depth + 1, ..Path::along(ray, throughput) };
         let number = (path.state >> FORK_SHIFT) + 1;
         let again = Path {
             state: recount(stash.again.0.state, depth + 1) | (number << FORK_SHIFT),

@@ -4,13 +4,15 @@
 //! may cast a [`Shadow`]. Whatever light they find is added to the sample's slot, and the
 //! [film](crate::film) takes the finished samples.
 
-mod arrive;
+pub(crate) mod arrive;
 mod bevel;
 mod catcher;
 mod detour;
+pub mod effects;
 mod parts;
-mod shade;
-mod vertex;
+pub(crate) mod shade;
+pub(crate) mod tap;
+pub(crate) mod vertex;
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
@@ -18,6 +20,7 @@ pub use self::arrive::escape;
 pub use self::detour::{Stash, shade_with_detours};
 pub use self::parts::LightPart;
 pub use self::shade::{Shaded, shade};
+pub use self::tap::{Landing, Scatter, Tap};
 use crate::context::{Features, Store, Uniforms};
 use crate::film::Gain;
 use crate::geometry::instance::Instance;
@@ -35,7 +38,11 @@ pub const MAX_FREE_STEPS: u32 = 1024;
 /// The bits of a path's state.
 mod state {
     /// They count its steps that were no bounces.
-    pub const FREE_STEPS: u32 = 0xffff;
+    pub const FREE_STEPS: u32 = 0xfff;
+    /// It gathers what its next surface emits, and ends. Only in a hybrid render, as is the next.
+    pub const LAST: u32 = 1 << 12;
+    /// It already has the light from beyond the scene along its ray.
+    pub const HAS_SKY: u32 = 1 << 13;
     /// The first of three, one for each channel that counts towards the render's part.
     pub const KEEPS_RED: u32 = 1 << 16;
     /// Those are set. Only in a render of one part.
@@ -60,7 +67,7 @@ pub struct Path<L: Lanes> {
     /// It comes first, so that traversal can read a queue of paths as a queue of rays.
     pub ray: Ray<L>,
     /// What light found from here on is worth.
-    throughput: Rgb<L>,
+    pub(crate) throughput: Rgb<L>,
     /// The density with which the ray's direction was drawn, or 0 if no light sample could give it.
     pdf: Float<L>,
     /// The [`Receiver`]'s normal at the ray's origin, at 10 bits a component.
@@ -84,6 +91,11 @@ pub struct Shadow<L: Lanes> {
 
 #[kernel]
 impl<L: Lanes> Path<L> {
+    /// One that has yet to meet anything.
+    pub(crate) fn along(ray: Ray<L>, throughput: Rgb<L>) -> Self {
+        Self { ray, throughput, eta: Float::of(1.0), ..Self::zero() }
+    }
+
     /// Whether the ray is the camera's.
     fn is_first(&self) -> Mask<L> {
         self.travelled.eq(0.0)
@@ -122,7 +134,7 @@ impl<L: Lanes> Uniforms<L> {
     }
 
     /// The triangle of `hit`, where the sample in `slot` sees it.
-    fn triangle(
+    pub(crate) fn triangle(
         &self,
         store: Store<'_, L>,
         active: Mask<L>,
@@ -134,7 +146,7 @@ impl<L: Lanes> Uniforms<L> {
         Triangle::of(store.memory, active, instance, hit.triangle)
     }
 
-    fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
+    pub(crate) fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
         let within = slot & ((1 << self.batch.samples_log2) - 1);
         let sample = self.view.sample_offset + self.batch.held + within;
         let sampler = Sampler::new(self.view.seed, self.pixel(slot), sample, depth);
@@ -154,7 +166,7 @@ pub fn generate<L: Lanes>(
     let u = sampler.point(Dimension::Pixel);
     let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
     let (view, pixel) = (&uniforms.view, uniforms.pixel(slot));
-    let offset = (!view.is_probe).keep(offset);
+    let offset = (!view.is_probe).keep(view.offset.0.select(view.offset.1, offset));
     let lens = || (!view.is_probe).keep(warp::disk(sampler.point(Dimension::Lens)));
     let opening = view.camera.ray(pixel, offset, lens);
     let (origin, direction) = active.when(view.is_moving, opening, |_| {
@@ -163,5 +175,5 @@ pub fn generate<L: Lanes>(
     });
     let reach = view.splits_blends.select(Float::of(SPLITTING), Float::of(SEEING));
     let ray = Ray { origin, reach, direction, slot };
-    Path { ray, throughput: Rgb::one(), eta: Float::of(1.0), ..Path::zero() }
+    Path::along(ray, Rgb::one())
 }

@@ -86,12 +86,18 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         (shadow, next)
     }
 
+    /// The share of the light from `direction` that is not the facets'.
+    #[kernel(call)]
+    pub fn matte_share(&self, active: Mask<L>, direction: Vec3<L>, is_rough: Mask<L>) -> Rgb<L> {
+        let mut wi = self.footing.frame.apply_transposed(direction);
+        wi.z = wi.z.abs().times_sign_of(direction.dot(self.footing.horizon));
+        is_rough.keep(self.bsdf.matte_share(self.store.features, active, wi))
+    }
+
     /// The stretch from 0 to 1 that the wanted part takes of the light from `direction`.
     fn span(&self, active: Mask<L>, direction: Vec3<L>, is_rough: Mask<L>) -> (Rgb<L>, Rgb<L>) {
-        let (height, mut wi) =
-            (direction.dot(self.footing.horizon), self.footing.frame.apply_transposed(direction));
-        wi.z = wi.z.abs().times_sign_of(height);
-        let border = is_rough.keep(self.bsdf.matte_share(self.store.features, active, wi));
+        let (height, border) =
+            (direction.dot(self.footing.horizon), self.matte_share(active, direction, is_rough));
         let wanted = |part| is_wanted(self.uniforms, part);
         let matte =
             self.bsdf.is_phase().select(wanted(LightPart::Volume), wanted(LightPart::Diffuse));

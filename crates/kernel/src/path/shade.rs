@@ -2,7 +2,8 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
-use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, SCATTERED, SPECTRAL};
+use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, LAST, SCATTERED, SPECTRAL};
+use super::tap::{Landing, Tap, pack_share};
 use super::vertex::{Footing, Vertex};
 use super::{LightPart, MAX_FREE_STEPS, Path, Shadow, arrive, catcher, pack_normal, receiver};
 use crate::bsdf::{Bsdf, Finish, Layer, Side, Stack};
@@ -13,14 +14,14 @@ use crate::geometry::{FAR, Hit, Ray, SPLITTING};
 use crate::light::emitter::solid_angle_pdf;
 use crate::light::tree::{self, Receiver};
 use crate::material::{Material, Point, Textured, coverage, flags};
-use crate::math::{Mat3, Rgb, TINY, Vec3};
+use crate::math::{Mat3, Rgb, TINY, Vec2, Vec3};
 use crate::medium::{Nest, Stretch};
 use crate::sampling::sobol::{Dimension, Sampler};
 use crate::sampling::spectrum;
 
 /// Textures keep detail down to this share of a pixel. The pixel filter does the rest of the
 /// averaging, so mipmaps save memory traffic without visibly blurring the converged picture.
-const TEXTURE_FOOTPRINT: f32 = 0.25;
+pub(crate) const TEXTURE_FOOTPRINT: f32 = 0.25;
 
 /// What [`shade`] gives. A shadow or a path that carries no light is not to be traced.
 #[derive(Clone, Copy, Value)]
@@ -35,6 +36,8 @@ pub struct Shaded<L: Lanes> {
     pub nest: Nest<L>,
     /// Where the rest of a ray that split starts, and its throughput.
     pub(super) behind: (Vec3<L>, Rgb<L>),
+    /// What denoising needs to know.
+    pub tap: Tap<L>,
 }
 
 #[kernel]
@@ -149,50 +152,87 @@ pub fn shade<L: Lanes>(
     let free_steps = path.state & FREE_STEPS;
     let has_steps = free_steps.lt(MAX_FREE_STEPS);
     let wanders = flight.scatters & inside.ne(0);
-    let has_bounces = (depth - free_steps).lt(uniforms.view.bounces);
+    let mut has_bounces = (depth - free_steps).lt(uniforms.view.bounces);
+    if features.hybrid {
+        has_bounces = has_bounces & !path.state.has(LAST);
+    }
     let bounces = has_bounces & (lands | (flight.scatters & (has_steps | !wanders)));
     if features.transmission {
         textured.parameters.ior = textured.parameters.ior.max(1e-3) / boundary.outer_ior;
     }
-    let (mut shadow, mut next, mut beyond) = active.when(bounces, Value::zero(), |active| {
-        let mut scatterer =
-            on_surface(&point, uniforms, active & lands, (&arrived, sampler), &textured, front);
-        let mut nests = (nest, boundary.beyond);
-        if features.media {
-            let (position, wo) =
-                (ray.direction.mul_add(flight.distance, ray.origin), -ray.direction);
-            let footing = Footing {
-                position,
-                facing: wo,
-                horizon: wo,
-                frame: Mat3::around(wo),
-                ..Footing::zero()
-            };
-            scatterer = flight
-                .scatters
-                .select((arrived, footing, Bsdf::phase(stretch.medium.anisotropy)), scatterer);
-            nests.1 = flight.scatters.select(nest, nests.1);
-        }
-        let (mut path, footing, bsdf) = scatterer;
-        path.receiver_normal = pack_normal((!bsdf.transmits()).keep(footing.horizon));
-        let vertex = Vertex { store, uniforms, path, footing, bsdf: &bsdf, sampler, nests };
-        // The solid's own surface would block a light sample from inside it.
-        let mut shadow = active
-            .when(bsdf.is_rough() & !wanders, Shadow::zero(), |active| vertex.connect(active));
-        let (mut next, nest) = vertex.scatter(active);
-        if features.parts {
-            (shadow, next) = vertex.keep_part(active, shadow, next);
-        }
-        (
-            shadow,
-            Path {
-                pdf: (!wanders).keep(next.pdf),
-                state: next.state + wanders.keep(Uint::of(1)),
-                ..next
-            },
-            nest,
-        )
-    });
+    let is_first = path.is_first();
+    let (mut shadow, mut next, mut beyond, (shares, sky)) =
+        active.when(bounces, Value::zero(), |active| {
+            let (path, footing, bsdf, _) = on_surface(
+                &point,
+                uniforms,
+                active & lands,
+                (&arrived, Choice::Random(sampler)),
+                &textured,
+                front,
+            );
+            let mut scatterer = (path, footing, bsdf);
+            let mut nests = (nest, boundary.beyond);
+            if features.media {
+                let (position, wo) =
+                    (ray.direction.mul_add(flight.distance, ray.origin), -ray.direction);
+                let footing = Footing {
+                    position,
+                    facing: wo,
+                    horizon: wo,
+                    frame: Mat3::around(wo),
+                    ..Footing::zero()
+                };
+                scatterer = flight
+                    .scatters
+                    .select((arrived, footing, Bsdf::phase(stretch.medium.anisotropy)), scatterer);
+                nests.1 = flight.scatters.select(nest, nests.1);
+            }
+            let (mut path, footing, bsdf) = scatterer;
+            path.receiver_normal = pack_normal((!bsdf.transmits()).keep(footing.horizon));
+            let vertex = Vertex { store, uniforms, path, footing, bsdf: &bsdf, sampler, nests };
+            // The solid's own surface would block a light sample from inside it.
+            let mut shadow = active
+                .when(bsdf.is_rough() & !wanders, Shadow::zero(), |active| vertex.connect(active));
+            let (mut next, nest) = vertex.scatter(active);
+            if features.parts {
+                (shadow, next) = vertex.keep_part(active, shadow, next);
+            }
+            let (mut shares, mut sky): ((Uint<L>, Uint<L>), Rgb<L>) = Value::zero();
+            if features.taps || features.hybrid {
+                let onward =
+                    active.when(is_first | Mask::of(features.hybrid), Rgb::zero(), |active| {
+                        vertex.matte_share(active, next.ray.direction, next.pdf.gt(0.0))
+                    });
+                if features.taps {
+                    shares = active.when(is_first, shares, |active| {
+                        (
+                            pack_share(vertex.matte_share(
+                                active,
+                                shadow.ray.direction,
+                                Mask::all(),
+                            )),
+                            pack_share(onward),
+                        )
+                    });
+                }
+                if features.hybrid {
+                    (next, sky) = active.when(!wanders, (next, sky), |active| {
+                        vertex.restrict(active, next, onward)
+                    });
+                }
+            }
+            (
+                shadow,
+                Path {
+                    pdf: (!wanders).keep(next.pdf),
+                    state: next.state + wanders.keep(Uint::of(1)),
+                    ..next
+                },
+                nest,
+                (shares, sky),
+            )
+        });
     if features.transmission {
         (next, beyond) = active.when(passes & has_bounces, (next, beyond), |_| {
             // Light samples do not get through it, so this ray has no rival.
@@ -217,7 +257,16 @@ pub fn shade<L: Lanes>(
         });
         shadow.gain.clear = arrive::unless_lit(glow, shadow.gain.clear);
     }
-    Shaded { gain, shadow, next, nest: beyond, behind }
+    let mut tap = Tap::zero();
+    if features.taps {
+        let landing =
+            is_hit.select(Landing::on(surface.position, surface.normal), Landing::beyond(ray));
+        tap = Tap { seen: gain, landing, shares };
+    }
+    if features.hybrid {
+        gain = gain.plus(Gain::of(sky));
+    }
+    Shaded { gain, shadow, next, nest: beyond, behind, tap }
 }
 
 /// The density with which a light sample from the path's last vertex would have given this point.
@@ -241,16 +290,24 @@ fn light_pdf<L: Lanes>(
     })
 }
 
-/// The layer of the surface that scatters `path`, with the path weighed by that choice.
+/// How a layer is picked.
+#[derive(Clone, Copy)]
+pub(crate) enum Choice<L: Lanes> {
+    Random(Sampler<L>),
+    /// By this number, with this point for the estimates of albedo, and with no dispersion.
+    Given(Float<L>, Vec2<L>),
+}
+
+/// The layer of the surface that scatters `path`, with the path weighed by that choice, and its chance.
 #[kernel]
-fn on_surface<L: Lanes>(
+pub(crate) fn on_surface<L: Lanes>(
     point: &Point<'_, '_, L>,
     uniforms: &Uniforms<L>,
     active: Mask<L>,
-    (path, sampler): (&Path<L>, Sampler<L>),
+    (path, choice): (&Path<L>, Choice<L>),
     textured: &Textured<L>,
     front: Mask<L>,
-) -> (Path<L>, Footing<L>, Bsdf<L>) {
+) -> (Path<L>, Footing<L>, Bsdf<L>, Float<L>) {
     let (Point { store, surface, material, .. }, wo, mut path) =
         (*point, -path.ray.direction, *path);
     let side = front.select(Float::of(1.0), Float::of(-1.0));
@@ -280,6 +337,7 @@ fn on_surface<L: Lanes>(
         finish: Finish::zero(),
         frame,
         weight: Rgb::one(),
+        chance: Float::of(1.0),
     };
     if store.features.layers {
         (layer, path.state) =
@@ -287,8 +345,11 @@ fn on_surface<L: Lanes>(
                 let (mut layered, mut base, mut state) = (point.layers(active), layer, path.state);
                 layered.coat_normal = mapped(active, layered.coat_normal);
                 let plain = (base.parameters.ior, base.weight, state);
-                (base.parameters.ior, base.weight, state) =
-                    active.when(layered.layers.dispersion.gt(0.0), plain, |_| {
+                (base.parameters.ior, base.weight, state) = active.when(
+                    layered.layers.dispersion.gt(0.0)
+                        & Mask::of(matches!(choice, Choice::Random(_))),
+                    plain,
+                    |_| {
                         let u = uniforms
                             .sampler(store.features, path.ray.slot, Uint::of(0))
                             .number(Dimension::Wavelength);
@@ -301,7 +362,8 @@ fn on_surface<L: Lanes>(
                             weight,
                             state | SPECTRAL,
                         )
-                    });
+                    },
+                );
                 let is_inside = material.flags.has(flags::SOLID) & !front;
                 let stack = Stack {
                     base,
@@ -310,15 +372,13 @@ fn on_surface<L: Lanes>(
                     is_inside,
                     is_leaving_subsurface: is_inside & material.flags.has(flags::SUBSURFACE),
                 };
-                (
-                    stack.pick(
-                        store.features,
-                        active,
-                        sampler.number(Dimension::Layer),
-                        sampler.point(Dimension::Albedo),
-                    ),
-                    state,
-                )
+                let (u, probe) = match choice {
+                    Choice::Random(own) => {
+                        (own.number(Dimension::Layer), own.point(Dimension::Albedo))
+                    }
+                    Choice::Given(u, probe) => (u, probe),
+                };
+                (stack.pick(store.features, active, u, probe), state)
             });
         path.throughput = path.throughput * layer.weight;
     }
@@ -342,5 +402,6 @@ fn on_surface<L: Lanes>(
             lift,
         },
         bsdf,
+        layer.chance,
     )
 }

@@ -2,6 +2,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
+use super::effects::{OCCLUSION, SHADOWS};
 use super::state::SCATTERED;
 use super::{Path, Shadow, receiver};
 use crate::bsdf::Bsdf;
@@ -102,6 +103,14 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let crosses = light.direction.dot(footing.horizon).lt(0.0);
         let (mut ray, shift) = self.leave(light.direction, crosses);
         ray.reach = light.reach(shift);
+        if store.features.hybrid {
+            let traced = uniforms.view.effects;
+            // Nothing blocks a ray with no reach.
+            ray.reach = light
+                .is_environment()
+                .select(traced.has(OCCLUSION), traced.has(SHADOWS))
+                .keep(ray.reach);
+        }
         let radiance = active.when(
             light.pdf.gt(0.0) & (!crosses | self.bsdf.transmits()),
             Rgb::zero(),

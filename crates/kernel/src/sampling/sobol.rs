@@ -21,6 +21,13 @@ pub fn unit_float<L: Lanes>(bits: Uint<L>) -> Float<L> {
     (bits >> 8).to_float() * (1.0 / (1 << 24) as f32)
 }
 
+/// A point of Roberts's sequence in the unit square, which starts in the middle.
+#[kernel]
+pub fn spread_point<L: Lanes>(index: Uint<L>) -> Vec2<L> {
+    let coordinate = |step: u32| unit_float(index * step + (1 << 31));
+    Vec2::new(coordinate(0xc13f_a9a9), coordinate(0x91e1_0da6))
+}
+
 /// Flips each bit by a function of the seed and the bits below it: an Owen scramble of the reversed
 /// number (Laine and Karras 2011, with Vegdahl's constants).
 #[kernel]

@@ -78,6 +78,7 @@ impl White {
         let sine = (1.0 - cosine * cosine).sqrt();
         let wo = lanes(Vec3::new(0.6 * sine, 0.8 * sine, cosine));
         let mut layer = Layer {
+            chance: Float::of(1.0),
             parameters,
             finish: Finish::zero(),
             frame: Mat3::around(lanes(Vec3::Z)),

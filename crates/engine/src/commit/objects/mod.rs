@@ -5,6 +5,7 @@
 //! copies little. The rest are instanced under a top-level tree, and a flattened object joins them at
 //! its first move, until a long render has them flattened again.
 
+mod draws;
 mod edits;
 mod flat;
 mod layout;
@@ -19,6 +20,7 @@ use raywright_kernel::geometry::instance::InstanceRecord;
 use raywright_lanes::{Scalar, Value};
 use raywright_scene::{Batch, Handle, Mark, Material, Node, Object, Revision, Scene};
 
+pub use self::draws::Draw;
 pub use self::edits::Edits;
 use self::flat::Flat;
 use self::looks::Looks;

@@ -120,6 +120,11 @@ impl Tree {
         self.nodes.len()
     }
 
+    /// The number of its lights.
+    pub fn lights(&self) -> usize {
+        (self.nodes.len() - self.vacant.len()).div_ceil(2)
+    }
+
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(&self.vacant[..])

@@ -159,8 +159,6 @@ pub fn probability<L: Lanes>(
 }
 
 /// The sum of `visit` over the addresses of the nodes of the lamps that `ray` may meet.
-///
-/// It needs no stack: a node knows its parent, and the way back up tells which child is done.
 #[kernel]
 pub fn along<L: Lanes>(
     memory: Memory<'_, L>,
@@ -177,6 +175,29 @@ pub fn along<L: Lanes>(
         );
         cluster.power.lt(0.0) & is_near & along.gt(-radius) & along.lt(ray.reach + radius)
     };
+    walk(memory, active & root.has_targets, root, may_meet, visit)
+}
+
+/// The sum of `visit` over the addresses of the nodes of all lights.
+#[kernel]
+pub fn each<L: Lanes>(
+    memory: Memory<'_, L>,
+    active: Mask<L>,
+    root: Root<L>,
+    visit: impl Fn(Mask<L>, Uint<L>) -> Rgb<L>,
+) -> Rgb<L> {
+    walk(memory, active & root.link.ne(0), root, |_| Mask::all(), visit)
+}
+
+/// It needs no stack: a node knows its parent, and the way back up tells which child is done.
+#[kernel]
+fn walk<L: Lanes>(
+    memory: Memory<'_, L>,
+    active: Mask<L>,
+    root: Root<L>,
+    may_meet: impl Fn(Cluster<L>) -> Mask<L>,
+    visit: impl Fn(Mask<L>, Uint<L>) -> Rgb<L>,
+) -> Rgb<L> {
     let step = |active: Mask<L>, (link, done, sum): (Uint<L>, Uint<L>, Rgb<L>)| {
         let (node, is_leaf) = (link >> 1, link.has(LEAF));
         let child = active.when(!is_leaf, Uint::of(0), |active| {
@@ -190,5 +211,5 @@ pub fn along<L: Lanes>(
             .select((child, Uint::of(0)), (memory.load::<Uint<L>>(active, node) << 1, link));
         ((next, done, sum), next.ne(0))
     };
-    active.repeat(root.has_targets, (root.link, Uint::of(0), Rgb::zero()), step).2
+    active.repeat(Mask::all(), (root.link, Uint::of(0), Rgb::zero()), step).2
 }

@@ -1,0 +1,88 @@
+//! The way of a frame's paths into two signals, matte and shiny, and of those back into light.
+
+use raywright_lanes::{Float, Lanes, Value, kernel};
+
+use super::Spot;
+use super::guides::{Albedo, Chain};
+use super::plane::{
+    ALBEDO, CHAIN, Canvas, DIRECT, FRESH, GLOW, LANDING, LIGHT, PLACE, RESERVOIR, SCATTER, SEEN,
+    SIGNALS, TOTAL,
+};
+use super::reuse::{Reservoir, chance};
+use super::sift::Signal;
+use super::still::divisor;
+use crate::film::{self, Gain};
+use crate::math::{Rgb, TINY};
+use crate::path::{Landing, Scatter};
+
+/// One frame of a signal.
+#[derive(Clone, Copy, Value)]
+pub(super) struct Fresh<L: Lanes> {
+    pub color: Rgb<L>,
+    /// Of the matte one, its brightness before any reuse. Of the shiny one, how far its ray went, or 0.
+    pub note: Float<L>,
+}
+
+#[kernel]
+fn divisors<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> (Rgb<L>, Rgb<L>) {
+    let (albedo, chain): (Albedo<L>, Chain<L>) =
+        (spot.own(canvas, ALBEDO), spot.own(canvas, CHAIN));
+    (divisor(chain.color), divisor(albedo.color - chain.color))
+}
+
+#[kernel(call)]
+pub(super) fn split<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    let (number, count) = spot.frame.arguments;
+    let (total, seen, direct): (Gain<L>, Gain<L>, Gain<L>) =
+        (spot.own(canvas, TOTAL), spot.own(canvas, SEEN), spot.own(canvas, DIRECT));
+    let (is_sound, kept) = film::counting(spot.uniforms, total.light);
+    let part = |light: Rgb<L>| {
+        is_sound.keep(light * kept).map(|own| own.clamp(0.0, 1e12)) / count.to_float()
+    };
+    let rest = part(total.light - seen.light - direct.light);
+    let (seen, direct) = (part(seen.light), part(direct.light));
+
+    let (scatter, landing): (Scatter<L>, Landing<L>) =
+        (spot.own(canvas, SCATTER), spot.own(canvas, LANDING));
+    let (position, (matte, shiny)) =
+        (spot.own::<Landing<L>>(canvas, PLACE).position, divisors(spot, canvas));
+    let shares = scatter.shares(matte / (matte + shiny));
+    let (from_light, from_rest) = (direct * shares.0 / matte, rest * shares.1 / matte);
+    let glossy = (direct * (Rgb::one() - shares.0) + rest * (Rgb::one() - shares.1)) / shiny;
+    let reach = shares.1.mean().lt(0.5).keep((landing.position - position).length());
+
+    let earlier = (
+        spot.own::<(Fresh<L>, Fresh<L>)>(canvas, FRESH),
+        spot.own::<Gain<L>>(canvas, GLOW),
+        spot.own::<Reservoir<L>>(canvas, RESERVOIR),
+    );
+    let ((first, second), glow, reservoir) = number.ne(0).keep(earlier);
+    // The light sample and the rest of the path estimate different light, so their weights just add.
+    let light = reservoir.light + from_light + from_rest;
+    let u = chance(spot, number) * light.mean().max(TINY);
+    let source = u.lt(from_light.mean()).select(
+        scatter.light(position),
+        u.lt(from_light.mean() + from_rest.mean()).select(landing, reservoir.source),
+    );
+    let color = first.color + from_light + from_rest;
+    canvas.write(
+        FRESH,
+        (
+            Fresh { color, note: color.mean() },
+            Fresh { color: second.color + glossy, note: second.note.max(reach) },
+        ),
+    );
+    canvas.write(
+        GLOW,
+        glow.plus(Gain { light: seen, clear: total.clear.clamp(0.0, 1.0) / count.to_float() }),
+    );
+    canvas.write(RESERVOIR, Reservoir { source, light, count: Float::of(1.0) });
+}
+
+#[kernel(call)]
+pub(super) fn compose<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    let ((first, second), glow): ((Signal<L>, Signal<L>), Gain<L>) =
+        (spot.own(canvas, SIGNALS), spot.own(canvas, GLOW));
+    let (matte, shiny) = divisors(spot, canvas);
+    canvas.write(LIGHT, glow.plus(Gain::of(first.color * matte + second.color * shiny)));
+}

@@ -1,0 +1,89 @@
+//! The way of a film's picture into the wavelet, and out of it.
+
+use raywright_lanes::{Float, Lanes, kernel};
+
+use super::Spot;
+use super::guides::Albedo;
+use super::plane::{ALBEDO, Canvas, FINISHED, FRESH, PICTURE, SIFTED, SIGNALS, TALLY};
+use super::sift::Signal;
+use crate::film::{Pixel, Tally};
+use crate::math::{Rgb, TINY};
+
+/// Light that is not in proportion to a dark albedo must not be blown up by it.
+#[kernel]
+pub(super) fn divisor<L: Lanes>(albedo: Rgb<L>) -> Rgb<L> {
+    albedo.map(|own| own.max(0.0) + 0.02)
+}
+
+/// The first signal is the colour, and the second the alpha.
+#[kernel(call)]
+pub(super) fn weigh<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    let (pixel, tally): (Pixel<L>, Tally<L>) = (spot.own(canvas, PICTURE), spot.own(canvas, TALLY));
+    // Stratified samples err less than their variance says, by a factor that neighbours share.
+    let (mut drift, mut error) = (Float::of(0.0), Float::of(TINY));
+    for tap in 0..25 {
+        let (is_inside, index) = spot.beside(tap % 5 - 2, tap / 5 - 2);
+        let other: Tally<L> = is_inside.keep(canvas.read(TALLY, is_inside, index));
+        let weight = 1.0 / (other.mean.squared() + other.squared_error()).max(TINY);
+        (drift, error) = (
+            other.squared_drift().mul_add(weight, drift),
+            other.squared_error().mul_add(weight, error),
+        );
+    }
+    let albedo = divisor(spot.own::<Albedo<L>>(canvas, ALBEDO).color);
+    let radiance = pixel.radiance.map(|own| own.min(1e12));
+    let (color, samples) = (radiance / albedo, tally.samples().to_float());
+    let gain = radiance
+        .mean()
+        .gt(0.0)
+        .select(color.mean() / radiance.mean().max(TINY), 1.0 / albedo.mean());
+    let variance =
+        (tally.squared_error() * (drift / error).clamp(0.01, 1.0) * gain.squared()).min(1e30);
+    let doubt = |variance: Float<L>| samples.lt(4.0).select(-variance, variance);
+    let signals = (
+        Signal { color, variance: doubt(variance) },
+        Signal {
+            color: Rgb::splat(pixel.alpha),
+            variance: doubt(pixel.alpha * (1.0 - pixel.alpha) / samples),
+        },
+    );
+    canvas.write(FRESH, signals);
+    canvas.write(SIFTED, signals);
+}
+
+/// The share of the filter's change that the noise around a pixel explains. The rest would be blur.
+#[kernel(call)]
+fn trust<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usize) -> Float<L> {
+    let (mut noise, mut change) = (Float::of(0.0), Float::of(TINY));
+    for tap in 0..25 {
+        let (is_inside, index) = spot.beside(tap % 5 - 2, tap / 5 - 2);
+        let read = |plane: super::Plane| {
+            is_inside.keep(canvas.read::<Signal<L>>(plane.half(which), is_inside, index))
+        };
+        let (raw, filtered) = (read(FRESH), read(SIGNALS).color.mean());
+        let weight = 1.0 / (filtered.squared() + raw.color.mean().squared()).max(TINY);
+        noise = raw.variance.abs().mul_add(weight, noise);
+        change = (filtered - raw.color.mean()).squared().mul_add(weight, change);
+    }
+    let is_young = spot.own::<Signal<L>>(canvas, FRESH.half(which)).variance.to_bits().has(1 << 31);
+    is_young.select(Float::of(1.0), (spot.frame.tune.1.3 * noise / change).min(1.0))
+}
+
+#[kernel(call)]
+pub(super) fn finish<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    let (pixel, (color, alpha)): (Pixel<L>, (Signal<L>, Signal<L>)) =
+        (spot.own(canvas, PICTURE), spot.own(canvas, SIGNALS));
+    let blend = |raw: Rgb<L>, filtered: Rgb<L>, trust: Float<L>| {
+        filtered.mul_add(trust, raw * (1.0 - trust))
+    };
+    let filtered = color.color * divisor(spot.own::<Albedo<L>>(canvas, ALBEDO).color);
+    // A pixel that is all noise takes nothing of itself, however its neighbours fare.
+    let raw: Signal<L> = spot.own(canvas, FRESH);
+    let is_wild = raw.variance.abs().gt(16.0 * color.color.mean().squared());
+    let radiance =
+        blend(pixel.radiance, filtered, is_wild.select(Float::of(1.0), trust(spot, canvas, 0)));
+    let alpha = spot.active.when(spot.frame.has_second, pixel.alpha, |_| {
+        pixel.alpha.lerp(alpha.color.x, trust(spot, canvas, 1))
+    });
+    canvas.write(FINISHED, Pixel { radiance, alpha });
+}
