@@ -35,8 +35,8 @@ pub trait Lanes: Operations {
     /// One of the quads that were located.
     fn read_quad(place: Self::Place<'_>, offset: u32) -> [Uint<Self>; 4];
 
-    /// Runs `body` as a function compiled for this form's instructions.
-    #[inline(always)]
+    /// Runs `body` as a function of its own, compiled for this form's instructions.
+    #[inline(never)]
     fn call<R>(body: impl FnOnce() -> R) -> R {
         body()
     }

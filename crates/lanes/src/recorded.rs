@@ -53,41 +53,63 @@ impl Recorded {
         with_recording(|recording| writeln!(recording.text, "{text}")).expect("a string grows");
     }
 
-    fn declare(keyword: &str, expression: impl Display) -> Name {
-        let name = with_recording(|recording| {
-            recording.names += 1;
-            Name(recording.names - 1)
-        });
-        Self::statement(format_args!("{keyword} {name} = {expression};"));
-        name
+    /// The first of `count` new names.
+    fn reserve(count: usize) -> Name {
+        with_recording(|recording| {
+            recording.names += count as u32;
+            Name(recording.names - count as u32)
+        })
     }
 
     pub(crate) fn define(expression: impl Display) -> Name {
-        Self::declare("let", expression)
+        let name = Self::reserve(1);
+        Self::statement(format_args!("let {name} = {expression};"));
+        name
     }
 }
 
-/// A value in mutable variables, so that it outlives the block that computes it.
-struct Variables(Vec<Name>);
+/// A value in mutable variables with consecutive names, so that it outlives the block that computes it.
+#[derive(Clone, Copy)]
+struct Variables(Name);
 
 impl Variables {
-    fn new(value: impl Value<Recorded>) -> Self {
-        let mut names = Vec::new();
-        value.to_words(&mut |word| names.push(Recorded::declare("var", word)));
-        Self(names)
+    fn new<T: Value<Recorded>>(value: T) -> Self {
+        let own = Self(Recorded::reserve(T::WORDS));
+        own.assign("var ", value);
+        own
     }
 
-    fn set(&self, value: impl Value<Recorded>) {
-        let mut names = self.0.iter();
-        value.to_words(&mut |word| {
-            let name = names.next().expect("one variable a word");
-            Recorded::statement(format_args!("{name} = {word};"));
-        });
+    fn set(self, value: impl Value<Recorded>) {
+        self.assign("", value);
     }
 
-    fn get<T: Value<Recorded>>(&self) -> T {
-        let mut names = self.0.iter();
-        T::from_words(&mut || Uint::wgsl(names.next().expect("one variable a word")))
+    #[inline(never)]
+    fn assign(mut self, keyword: &str, value: impl Value<Recorded>) {
+        value.to_words(&mut |word| self = self.assign_first(keyword, word));
+    }
+
+    #[inline(never)]
+    fn get<T: Value<Recorded>>(mut self) -> T {
+        T::from_words(&mut || {
+            let word = self.first();
+            self = self.rest();
+            word
+        })
+    }
+
+    #[inline(never)]
+    fn assign_first(self, keyword: &str, word: Uint<Recorded>) -> Self {
+        Recorded::statement(format_args!("{keyword}{} = {word};", self.0));
+        self.rest()
+    }
+
+    #[inline(never)]
+    fn first(self) -> Uint<Recorded> {
+        Uint::wgsl(self.0)
+    }
+
+    fn rest(self) -> Self {
+        Self(Name(self.0.0 + 1))
     }
 }
 
@@ -110,8 +132,8 @@ impl Lanes for Recorded {
     ) -> T {
         let state = Variables::new(state);
         // The test is at the top: Mesa 22 garbles what leaves a loop from the middle of a turn.
-        let running = Self::declare("var", mask);
-        Self::statement(format_args!("while {running} {{"));
+        let running = Self::reserve(1);
+        Self::statement(format_args!("var {running} = {mask}; while {running} {{"));
         let (stepped, again) = body(Mask::all(), state.get());
         state.set(stepped);
         Self::statement(format_args!("{running} = {again}; }}"));

@@ -18,6 +18,28 @@ pub trait Value<L: Lanes>: Copy {
     /// Gives `WORDS` words to `put`.
     fn to_words(self, put: &mut impl FnMut(Uint<L>));
 
+    /// Takes its words from the quads that `read` gives.
+    ///
+    /// Reading as each word is taken would inline `read` for every word, and double the time of a build.
+    #[kernel]
+    fn from_quads(read: impl Fn(u32) -> [Uint<L>; 4]) -> Self {
+        const { assert!(Self::QUADS <= 20) };
+        let (mut quads, mut count) = ([read(0); 20], 0);
+        macro_rules! unrolled {
+            ($($index:literal)*) => {$(
+                if const { $index < Self::QUADS } {
+                    quads[$index] = read($index);
+                }
+            )*};
+        }
+        unrolled!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
+        let mut next = || {
+            count += 1;
+            quads[(count - 1) / 4][(count - 1) % 4]
+        };
+        Self::from_words(&mut next)
+    }
+
     /// Every number 0 and every mask false.
     #[kernel]
     fn zero() -> Self {
@@ -132,15 +154,7 @@ impl<L: Lanes> Memory<'_, L> {
     /// Other lanes read address 0. On the CPU an address past the end reads the end.
     pub fn load<T: Value<L>>(self, active: Mask<L>, address: Uint<L>) -> T {
         let place = L::locate(self.0, active, address, T::QUADS);
-        let (mut quad, mut count) = (L::read_quad(place, 0), 0);
-        let mut next = || {
-            if count > 0 && count % 4 == 0 {
-                quad = L::read_quad(place, count / 4);
-            }
-            count += 1;
-            quad[(count as usize - 1) % 4]
-        };
-        T::from_words(&mut next)
+        T::from_quads(|quad| L::read_quad(place, quad))
     }
 
     /// Word `index` of the array that starts at `address`.
