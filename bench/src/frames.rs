@@ -145,12 +145,11 @@ pub fn run(device: &Device, arguments: &Arguments, print: crate::Print<'_>) -> R
             .with_seed(arguments.seed);
         let (settings, denoiser) = way(name, plain)?;
         let mut render = engine.render(settings)?;
-        let ((lens, pose), middle) = (
-            render.camera()?,
-            render
-                .pick(width / 2, height / 2)?
-                .context("nothing is in the middle of the picture")?,
-        );
+        let (lens, pose) = render.camera()?;
+        let mut below =
+            (height / 2..height).step_by(8).map(|row| render.pick(width / 2, row).transpose());
+        let middle =
+            below.find_map(|own| own).context("nothing is in the middle of the picture")??;
         let camera = scene.add_camera(lens, pose);
         let subject = (middle.node, scene.get(middle.node)?.transform);
         let mut cast =

@@ -88,12 +88,13 @@ pub fn run(arguments: RenderArguments) -> Result<()> {
         ids,
     })?;
     let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
-    let unit = if settings.mode == Mode::Path { "samples" } else { "frames" };
+    let unit = if settings.mode == Mode::Path { "sample" } else { "frame" };
+    let plural = if picture.samples() == 1 { "" } else { "s" };
     let denoised = Some(picture.denoiser())
         .filter(|&name| name != "none")
         .map(|name| format!(", denoised by {name},"));
     say(&format!(
-        "wrote {path} with {} {unit}{} in {seconds:.1} s",
+        "wrote {path} with {} {unit}{plural}{} in {seconds:.1} s",
         picture.samples(),
         denoised.unwrap_or_default()
     ));

@@ -367,3 +367,41 @@ fn a_moment_of_a_clip_is_shown_with_its_motion() {
     assert!(folder.run(&format!("{line} --time 2")).unwrap().contains("ends at 1.000 s"));
     assert!(folder.run(&format!("{line} --clip Run")).unwrap_err().contains("0 \"Slide\""));
 }
+
+#[test]
+fn it_names_the_mode_and_the_denoiser_that_ran() {
+    let folder = Folder::new();
+    let best = if raywright::Denoiser::oidn().is_ok() { "oidn" } else { "atrous" };
+    for (flags, mode, denoiser) in [
+        ("-o a.png", "path", best),
+        ("-o a.exr", "path", "none"),
+        ("-o a.exr --denoise atrous", "path", "atrous"),
+        ("-o a.png --mode realtime --render-scale 0.5", "realtime", "temporal"),
+        ("-o a.jpg --mode deferred --effects shadows,indirect", "deferred", "temporal"),
+        ("-o a.exr --mode forward --aov depth", "forward", "none"),
+    ] {
+        let said = folder
+            .run(&format!("render demo:cornell --size 32x32 --spp 3 --stats s.json {flags}"))
+            .unwrap();
+        let stats = folder.stats();
+        assert!(
+            stats["mode"] == mode && stats["denoiser"] == denoiser && stats["spp"] == 3,
+            "{stats}"
+        );
+        assert!(denoiser == "none" || said.contains(denoiser), "{said}");
+    }
+}
+
+#[test]
+fn a_missing_denoiser_is_an_error_that_says_how_to_get_it() {
+    let folder = Folder::new();
+    let output = Command::new(env!("CARGO_BIN_EXE_raywright"))
+        .args("render demo:cornell -o a.png --device cpu --denoise oidn".split(' '))
+        .current_dir(&folder.0)
+        .env("RAYWRIGHT_OIDN", "nowhere.so")
+        .output()
+        .unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && said.contains("openimagedenoise"), "{said}");
+    assert!(!folder.0.path().join("a.png").exists());
+}

@@ -71,6 +71,7 @@ pub fn resolve(
         is_probe: Mask::of(false),
         effects: Uint::of(settings.effects.bits()),
         offset: Value::zero(),
+        spreads: Mask::of(false),
         seeks_solids: Mask::of(false),
         nest: Value::zero(),
     })

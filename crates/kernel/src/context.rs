@@ -155,6 +155,9 @@ pub struct View<L: Lanes> {
     pub effects: Uint<L>,
     /// Whether all samples lie at one offset from their pixels' centres, and if so that.
     pub offset: (Mask<L>, Vec2<L>),
+    /// Whether each sample is stratified across neighbouring pixels, and not with the pixel's other samples.
+    /// That needs [taps](Features::taps).
+    pub spreads: Mask<L>,
     /// Whether rays run through pixel centres, and stop at whatever is more than half opaque.
     pub is_probe: Mask<L>,
     /// Whether they stop at solids alone.

@@ -65,6 +65,10 @@ impl<L: Host> Canvas<L> for Part<'_, '_> {
         [a, b, c, d]
     }
 
+    fn is_idle(&self, has_work: Mask<L>) -> bool {
+        L::bits(has_work) == 0
+    }
+
     fn write_quad(&mut self, sheet: usize, [a, b, c, d]: [Uint<L>; 4]) {
         let place = self.places[sheet].expect("a step lists the planes that it writes");
         lanewise::store::<L, _>((a, b, c, d), self.outputs[place], self.start);

@@ -94,6 +94,11 @@ impl Canvas<R> for Sheets {
         [a, b, c, d]
     }
 
+    fn is_idle(&self, has_work: Mask<R>) -> bool {
+        R::statement(format_args!("if !{has_work} {{ return; }}"));
+        false
+    }
+
     fn write_quad(&mut self, sheet: usize, [a, b, c, d]: [Uint<R>; 4]) {
         R::statement(format_args!("put({sheet}u, index, vec4u({a}, {b}, {c}, {d}));"));
     }

@@ -23,7 +23,7 @@ use crate::{Denoise, Denoiser, Error, Guides, Mode};
 const STRIP_PIXELS: u32 = 1 << 22;
 
 /// The rows that a strip shares with each neighbour: as far as any pixel's result can depend on others.
-const APRON: u32 = 40;
+const APRON: u32 = 24;
 
 /// The guides take the picture's own first samples, so that their edges are its edges.
 fn guide_samples(samples: u32) -> u32 {
@@ -54,7 +54,7 @@ impl Work {
             ops.extend([Op::Hold(samples - 1), Op::Load { layer, plane: PICTURE }]);
             if self.sifts {
                 ops.extend([Op::Load { layer: TALLIES, plane: TALLY }, Op::plain(Step::Weigh)]);
-                recipe::sift(&mut ops, &recipe::strides("SS", "1,2,4,8,16"));
+                recipe::sift(&mut ops);
             }
             ops.push(Op::plain(if self.sifts { Step::Finish } else { Step::Smooth }));
             ops.push(Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: kept });

@@ -17,22 +17,13 @@ use crate::engine::Shared;
 use crate::program::{Program, Shape};
 use crate::{Denoiser, Error, Mode, PixelFilter, Resolution, Visibility};
 
+/// Beyond so many samples a picture is hardly filtered, and each pixel's own sequence converges faster.
+const SPREAD_SAMPLES: u32 = 16;
+
 /// The uniforms of a canvas of `size` with no history.
 pub fn plain_frame(size: (u32, u32)) -> Frame<Scalar> {
     let size = (Uint::of(size.0), Uint::of(size.1));
-    static T: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        let mut t = vec![
-            0.3, 0.004, 12.0, 0.7, 0.5, 0.0, 100.0, 1.0, 6.0, 32.0, 0.01, 6.0, 8.0, 0.0, 0.0, 0.0,
-        ];
-        for part in std::env::var("TUNE").unwrap_or_default().split(',').filter(|p| !p.is_empty()) {
-            let (i, v) = part.split_once('=').unwrap();
-            t[i.parse::<usize>().unwrap()] = v.parse().unwrap();
-        }
-        t
-    });
-    let mut t = T.iter();
-    let tune = Value::from_words(&mut || Uint::of(t.next().unwrap().to_bits()));
-    Frame { size, output: size, tune, ..Frame::zero() }
+    Frame { size, output: size, ..Frame::zero() }
 }
 
 impl Accumulation {
@@ -103,6 +94,7 @@ impl Accumulation {
         view.filter =
             if upscales { Uint::of(scene.filter_table(PixelFilter::Box)) } else { view.filter };
         if settings.mode != Mode::Path {
+            view.spreads = Mask::of(held < SPREAD_SAMPLES);
             let u = sobol::spread_point((view.sample_offset + held) / each);
             view.offset = (
                 Mask::all(),

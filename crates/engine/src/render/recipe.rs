@@ -12,9 +12,7 @@ use crate::{Mode, RenderSettings};
 const LAYERS: u32 = 4;
 
 /// The distances between the taps of each level of the wavelet.
-pub fn strides(name: &str, usual: &str) -> Vec<u32> {
-    std::env::var(name).unwrap_or(usual.into()).split(',').map(|own| own.parse().unwrap()).collect()
-}
+const STRIDES: [u32; 4] = [1, 2, 4, 8];
 
 /// What decides the operations of a frame.
 #[derive(Clone, Copy)]
@@ -36,9 +34,9 @@ pub fn survey(ops: &mut Vec<Op>, features: Features, held: u32) {
 }
 
 /// Filters the signals that were last sifted.
-pub fn sift(ops: &mut Vec<Op>, strides: &[u32]) {
+pub fn sift(ops: &mut Vec<Op>) {
     ops.push(Op::plain(Step::Prepare));
-    for &stride in strides {
+    for stride in STRIDES {
         ops.extend([Op::Step(Step::Sift, [stride, 0]), Op::Swap(SIGNALS, SIFTED)]);
     }
 }
@@ -60,9 +58,12 @@ impl Recipe {
         if self.settings.paints() {
             self.paint(&mut ops, held);
             if let Some(front) = front {
-                ops.extend([
+                let loads = [
                     Op::Load { layer: front, plane: PICTURE },
                     Op::Load { layer: TALLIES, plane: TALLY },
+                ];
+                ops.extend(loads.into_iter().filter(|_| held > 0));
+                ops.extend([
                     Op::plain(Step::Expose),
                     Op::Store { plane: PICTURE, layer: 1 - front, pixels: 0..pixels },
                     Op::Store { plane: TALLY, layer: TALLIES, pixels: 0..pixels },
@@ -119,7 +120,7 @@ impl Recipe {
                 ops.extend([Op::plain(Step::Recall), Op::plain(Step::Borrow), Op::Cast]);
             }
             ops.push(Op::Step(Step::Remember, [self.reuses().into(), 0]));
-            sift(ops, &strides("ST", "1,2,4,8"));
+            sift(ops);
             ops.push(Op::plain(Step::Compose));
         }
     }

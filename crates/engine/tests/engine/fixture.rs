@@ -11,7 +11,7 @@ use raywright::{
 };
 
 /// Fails in CI. Elsewhere it only says so.
-fn missing(what: &str) {
+pub fn missing(what: &str) {
     assert!(std::env::var_os("CI").is_none(), "{what} is missing");
     eprintln!("did not run in full: {what} is missing");
 }
@@ -133,4 +133,11 @@ pub fn floats(render: &Render, pass: Aov, other: Option<&Keyframe>) -> Vec<Vec<f
         Values::Integers(all) => all.into_iter().map(|id| id as f32).collect(),
     };
     render.passes(&[pass], other).unwrap().into_iter().map(values).collect()
+}
+
+/// The root of the mean squared difference, roughly as a display shows it: from 0 to 1.
+pub fn difference(a: &Picture, b: &Picture) -> f32 {
+    let shown = |color: Vec3| (color / (color + 1.0)).map(f32::sqrt);
+    let sum: f32 = colors(a).zip(colors(b)).map(|(a, b)| shown(a).distance_squared(shown(b))).sum();
+    (sum / (3 * a.pixels().len()) as f32).sqrt()
 }

@@ -107,7 +107,7 @@ fn running_out_of_memory_names_the_sizes_and_spoils_nothing() {
     render.converge(8).unwrap();
     let error = engine.render(sharp(1024, 1024)).err().unwrap();
     assert!(
-        matches!(error, Error::OutOfMemory { what: "a picture", needed: 50_331_648, in_use: 1.. }),
+        matches!(error, Error::OutOfMemory { what: "a picture", needed: 67_108_864, in_use: 1.. }),
         "{error}"
     );
 

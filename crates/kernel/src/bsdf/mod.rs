@@ -101,12 +101,13 @@ impl<L: Lanes> Bsdf<L> {
         &self,
         features: Features,
         active: Mask<L>,
-    ) -> (Rgb<L>, (Rgb<L>, Rgb<L>), Float<L>) {
-        let facets = active.when(self.facet_chance.gt(0.0), Value::zero(), |active| {
-            self.facets.albedos(features, active, self.wo.z)
-        });
+    ) -> (Rgb<L>, Rgb<L>, Rgb<L>, Float<L>) {
+        let (reflected, transmitted) =
+            active.when(self.facet_chance.gt(0.0), Value::zero(), |active| {
+                self.facets.albedos(features, active, self.wo.z)
+            });
         let alpha = self.facets.ggx.alpha;
-        (self.diffuse + self.matte.through, facets, (alpha.x * alpha.y).sqrt())
+        (self.diffuse + self.matte.through, reflected, transmitted, (alpha.x * alpha.y).sqrt())
     }
 
     /// The share of the value for `wi` that is not the facets'.

@@ -75,6 +75,9 @@ fn compress<L: Lanes>(light: Rgb<L>) -> Rgb<L> {
 
 #[kernel(call)]
 pub(super) fn survey<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    if spot.has_arrived(canvas) {
+        return;
+    }
     let (ray, chain): (Ray<L>, Chain<L>) = (spot.own(canvas, RAY), spot.own(canvas, CHAIN));
     let (held, must_stop) = (spot.frame.arguments.0, spot.frame.arguments.1.ne(0));
     let before =

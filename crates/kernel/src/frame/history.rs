@@ -25,6 +25,14 @@ use crate::path::Landing;
 pub(super) const STALE_FRAMES: f32 = 4.0;
 /// The most in a still picture, beyond which a mean would lose precision.
 pub(super) const STILL_FRAMES: f32 = 4096.0;
+/// The most while the camera moves. More would lag behind what depends on the view.
+const MOVING_FRAMES: f32 = 10.0;
+/// A variance of fewer frames is not believed.
+const FEW_FRAMES: f32 = 3.0;
+/// A mirror's history lasts while the view turns by so many radians.
+const MIRROR_PARALLAX: f32 = 0.01;
+/// A sample is wild beyond so many times its history's root mean square, and its brightest neighbour.
+const WILD: (f32, f32) = (100.0, 8.0);
 /// A sample lies within this many pixels of its pixel's centre.
 const JITTER_RANGE: f32 = 4.0;
 
@@ -121,7 +129,7 @@ pub(super) fn locate<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
     canvas.write(MOTION, Motion { offset, jitter, distance });
 }
 
-/// One signal's history. As stored, its young colour is packed.
+/// One signal's history.
 #[derive(Clone, Copy, Value)]
 struct History<L: Lanes> {
     color: Rgb<L>,
@@ -130,9 +138,81 @@ struct History<L: Lanes> {
     square: Float<L>,
     /// One over the distance that its rays go, or 0.
     nearness: Float<L>,
+    /// From its pixel's centre to the point that it is the history of.
+    offset: Vec2<L>,
+    young: Rgb<L>,
 }
 
-/// The history around the pixel `at` of the frame before, among those that `matches`, and its young colour.
+/// The same as it is stored. The count shares a word with the offset.
+type Stored<L> = (Rgb<L>, Uint<L>, (Float<L>, Float<L>), PackedRgb<L>);
+
+#[kernel]
+impl<L: Lanes> History<L> {
+    fn unpack((color, word, (square, nearness), young): Stored<L>) -> Self {
+        let offset = Vec2::new(unpack_snorm(word, 0, 8), unpack_snorm(word, 8, 8));
+        Self {
+            color,
+            count: (word >> 16).to_float(),
+            square,
+            nearness,
+            offset,
+            young: young.unpack(),
+        }
+    }
+
+    fn pack(&self) -> Stored<L> {
+        let word = pack_snorm(self.offset.x, 8)
+            | (pack_snorm(self.offset.y, 8) << 8)
+            | (self.count.to_uint() << 16);
+        (self.color, word, (self.square, self.nearness), PackedRgb::new(self.young))
+    }
+
+    /// With one more frame, and at most `most` before it.
+    fn extend(
+        mut self,
+        spot: &Spot<'_, '_, L>,
+        color: Rgb<L>,
+        most: Float<L>,
+    ) -> (Stored<L>, Signal<L>) {
+        let past = &spot.frame.past;
+        let dimming = (self.young.mean() / self.color.mean().max(TINY)).min(1.5);
+        (self.color, self.square) = past
+            .promotes
+            .select((self.young, self.square * dimming.squared()), (self.color, self.square));
+        let count =
+            self.count.min(past.is_stale.select(most.min(STALE_FRAMES), most)).floor() + 1.0;
+        let (young, offset) = (
+            self.young.lerp(color, 1.0 / count.min((past.young + 1).to_float())),
+            self.offset * (1.0 - 1.0 / count),
+        );
+        let (color, square) = (
+            self.color.lerp(color, 1.0 / count),
+            self.square.lerp(color.mean().squared(), 1.0 / count),
+        );
+        let variance = (square - color.mean().squared()).max(0.0) / count;
+        let signal = Signal { color, variance: count.lt(FEW_FRAMES).select(-variance, variance) };
+        (Self { color, count, square, offset, young, ..self }.pack(), signal)
+    }
+
+    /// A frame's `color`, dimmed if neither this history nor the pixels around have seen its like.
+    fn tame(
+        &self,
+        spot: &Spot<'_, '_, L>,
+        canvas: &impl Canvas<L>,
+        which: usize,
+        color: Rgb<L>,
+    ) -> Rgb<L> {
+        let (level, likely) = (color.mean(), self.square.sqrt() * self.count.mul_add(0.25, WILD.0));
+        spot.active.when(level.gt(likely) & self.square.gt(0.0), color, |active| {
+            let most = likely.max(WILD.1 * spot.peak_around(canvas, active, FRESH.half(which)));
+            color * (most / level).min(1.0)
+        })
+    }
+}
+
+/// The history nearest to the point `at` of the frame before, among those that `matches`.
+///
+/// Blending several would blur it more with each frame. So one is taken whole, and its offset keeps the rest.
 #[kernel]
 fn look_back<L: Lanes>(
     spot: &Spot<'_, '_, L>,
@@ -140,71 +220,29 @@ fn look_back<L: Lanes>(
     active: Mask<L>,
     (which, at): (usize, Vec2<L>),
     matches: impl Fn(&Landing<L>) -> Mask<L>,
-) -> (History<L>, Rgb<L>) {
-    type Sum<L> = (History<L>, Rgb<L>, Float<L>);
-    let (size, (x, across), (y, down)) =
-        ((spot.frame.past.camera.width, spot.frame.past.camera.height), whole(at.x), whole(at.y));
-    // Four taps are blended. If they fail, as they do where an edge is jittered, the nine nearest are tried.
-    let step = |active: Mask<L>, (tap, sum): (Uint<L>, Sum<L>)| {
-        let (right, below, row) = (tap & 1, (tap >> 1) & 1, ((tap - 4) * 11) >> 5);
-        let bilinear =
-            right.eq(0).select(1.0 - across, across) * below.eq(0).select(1.0 - down, down);
-        let around = (
-            x + across.ge(0.5).keep(Uint::of(1)) + tap - 5 - 3 * row,
-            y + down.ge(0.5).keep(Uint::of(1)) + row - 1,
-            Float::of(0.1),
-        );
-        let (x, y, weight) = tap.lt(4).select((x + right, y + below, bilinear), around);
-        let (is_inside, index) = index_in(size, x, y);
-        let sum = active.when(is_inside & weight.gt(0.0), sum, |active| {
-            let weight = matches(&canvas.read(PLACE_BEFORE, active, index)).keep(weight);
-            let (old, young): (History<L>, PackedRgb<L>) =
-                canvas.read(HISTORY_BEFORE.half(which), active, index);
-            let add = |own: Float<L>, sum: Float<L>| own.mul_add(weight, sum);
-            let history = History {
-                color: old.color.mul_add(weight, sum.0.color),
-                count: add(old.count, sum.0.count),
-                square: add(old.square, sum.0.square),
-                nearness: add(old.nearness, sum.0.nearness),
-            };
-            (history, young.unpack().mul_add(weight, sum.1), sum.2 + weight)
+) -> History<L> {
+    let (size, nearest) = (
+        (spot.frame.past.camera.width, spot.frame.past.camera.height),
+        at.map(|own| (own + 0.5).floor()),
+    );
+    let far = |history: &History<L>| history.offset.x.abs().max(history.offset.y.abs());
+    // The second tap makes up for the first one's offset. If both fail, as at a jittered edge, the rest go round.
+    let step = |active: Mask<L>, (tap, best): (Uint<L>, History<L>)| {
+        let row = ((tap - 2) * 11) >> 5;
+        let around = Vec2::new((tap - 2 - 3 * row).to_float(), row.to_float()).map(|own| own - 1.0);
+        let pixel = nearest + tap.lt(2).select(best.offset.map(|own| (0.5 - own).floor()), around);
+        let (is_inside, index) = index_in(size, whole(pixel.x).0, whole(pixel.y).0);
+        let is_match = is_inside & matches(&canvas.read(PLACE_BEFORE, active & is_inside, index));
+        let best = active.when(is_match, best, |active| {
+            let mut own = History::unpack(canvas.read(HISTORY_BEFORE.half(which), active, index));
+            own.offset = own.offset + pixel - at;
+            (best.count.eq(0.0) | far(&own).lt(far(&best))).select(own, best)
         });
-        ((tap + 1, sum), tap.lt(3) | (tap.lt(12) & (tap.gt(3) | sum.2.lt(0.01))))
+        let is_lost = best.count.eq(0.0);
+        let goes_on = tap.eq(0).select(is_lost | far(&best).gt(0.5), tap.gt(1) & tap.lt(10));
+        (((tap.eq(0) & is_lost).select(Uint::of(2), tap + 1), best), goes_on)
     };
-    let (sum, young, total) =
-        active.repeat(spot.frame.past.exists, (Uint::of(0), Value::zero()), step).1;
-    let scale = total.gt(1e-4).keep(1.0 / total.max(1e-4));
-    (
-        History {
-            color: sum.color * scale,
-            count: sum.count * scale,
-            square: sum.square * scale,
-            nearness: sum.nearness * scale,
-        },
-        young * scale,
-    )
-}
-
-/// The history with one more frame, of `color` and of `level` before any reuse, and its signal.
-#[kernel]
-fn extend<L: Lanes>(
-    spot: &Spot<'_, '_, L>,
-    (mut old, young): (History<L>, Rgb<L>),
-    (color, level): (Rgb<L>, Float<L>),
-    most: Float<L>,
-) -> ((History<L>, PackedRgb<L>), Signal<L>) {
-    let past = &spot.frame.past;
-    let dimming = (young.mean() / old.color.mean().max(TINY)).min(1.5);
-    (old.color, old.square) =
-        past.promotes.select((young, old.square * dimming.squared()), (old.color, old.square));
-    let count = old.count.min(past.is_stale.select(most.min(STALE_FRAMES), most)) + 1.0;
-    let young = young.lerp(color, 1.0 / count.min((past.young + 1).to_float()));
-    let (color, square) =
-        (old.color.lerp(color, 1.0 / count), old.square.lerp(level.squared(), 1.0 / count));
-    let variance = (square - color.mean().squared()).max(0.0) / count;
-    let signal =
-        Signal { color, variance: count.lt(spot.frame.tune.2.3).select(-variance, variance) };
-    ((History { color, count, square, ..old }, PackedRgb::new(young)), signal)
+    active.repeat(spot.frame.past.exists, (Uint::of(0), History::zero()), step).1
 }
 
 #[kernel(call)]
@@ -220,27 +258,23 @@ pub(super) fn remember<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canva
             .select(spot.own(canvas, IF_BLOCKED), matte.color)
     });
     let most =
-        (past.has_moved | past.is_edited).select(spot.frame.tune.2.1, Float::of(STILL_FRAMES));
+        (past.has_moved | past.is_edited).select(Float::of(MOVING_FRAMES), Float::of(STILL_FRAMES));
     let (active, mut was) = (spot.active & place.is_surface(), place);
     was.position = origin;
     let (at, is_same) = (spot.place() + motion.offset, |other: &Landing<L>| {
         is_same_surface(spot, &was, motion.distance, other)
     });
-    let first = extend(
-        spot,
-        look_back(spot, canvas, active, (0, at), is_same),
-        (matte.color, matte.note),
-        most,
-    );
+    let old = look_back(spot, canvas, active, (0, at), is_same);
+    let first = old.extend(spot, old.tame(spot, canvas, 0, matte.color), most);
 
     // A reflection lies behind its surface, the farther the smoother that is, and moves as a point there.
     let on_surface = look_back(spot, canvas, active, (1, at), is_same);
     let through = spot.own::<Chain<L>>(canvas, CHAIN).length;
     let (roughness, reach) = through.gt(0.0).select(
         (Float::of(0.0), through - motion.distance),
-        (spot.own::<Normal<L>>(canvas, NORMAL).roughness, shiny.note),
+        (spot.own::<Normal<L>>(canvas, NORMAL).roughness, shiny.reach),
     );
-    let (known, found) = (on_surface.0.nearness, 1.0 / reach.max(1e-3 * motion.distance));
+    let (known, found) = (on_surface.nearness, 1.0 / reach.max(1e-3 * motion.distance));
     let nearness = reach.gt(0.0).select(
         (known.gt(0.0) & through.eq(0.0)).select(known.lerp(found, Float::of(0.2)), found),
         known,
@@ -257,17 +291,13 @@ pub(super) fn remember<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canva
                     & (other.normal() - was.normal()).length().lt(parallax.mul_add(0.25, 1e-3))
             };
             let behind = look_back(spot, canvas, active, (1, image - motion.jitter()), is_flat);
-            let lasts = (roughness.squared().mul_add(0.5, spot.frame.tune.2.2)
-                / parallax.max(1e-6))
-            .clamp(1.0, most);
-            behind.0.count.gt(0.0).select((behind, most), (on_surface, lasts))
+            let lasts = (roughness.squared().mul_add(0.5, MIRROR_PARALLAX) / parallax.max(1e-6))
+                .clamp(1.0, most);
+            behind.count.gt(0.0).select((behind, most), (on_surface, lasts))
         });
-    let second = extend(
-        spot,
-        (History { nearness, ..old.0 }, old.1),
-        (shiny.color, shiny.color.mean()),
-        most,
-    );
-    canvas.write(HISTORY, (first.0, second.0));
+    let second =
+        History { nearness, ..old }.extend(spot, old.tame(spot, canvas, 1, shiny.color), most);
+    canvas.write(HISTORY.half(0), first.0);
+    canvas.write(HISTORY.half(1), second.0);
     canvas.write(SIFTED, (first.1, second.1));
 }

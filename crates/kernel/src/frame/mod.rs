@@ -21,7 +21,7 @@ pub use self::plane::{Canvas, Plane};
 pub use self::sift::Signal;
 use crate::camera::Camera;
 use crate::context::{Store, Uniforms};
-use crate::math::Vec2;
+use crate::math::{Rgb, Vec2, Vec3};
 
 /// What steps know beside the [`Uniforms`].
 #[derive(Clone, Copy, Value)]
@@ -34,8 +34,6 @@ pub struct Frame<L: Lanes> {
     pub arguments: (Uint<L>, Uint<L>),
     /// Whether there is a second [`Signal`] to filter.
     pub has_second: Mask<L>,
-    /// T.
-    pub tune: (Tune<L>, Tune<L>, Tune<L>, Tune<L>),
     /// How this frame follows the one before.
     pub past: Past<L>,
     /// The address of the [blurred environment](paint::BLURS).
@@ -43,8 +41,6 @@ pub struct Frame<L: Lanes> {
     /// Whether there are so few lamps and emitting triangles that each is shaded.
     pub has_few_lights: Mask<L>,
 }
-
-type Tune<L> = (Float<L>, Float<L>, Float<L>, Float<L>);
 
 /// How a frame follows the one before.
 #[derive(Clone, Copy, Value)]
@@ -103,6 +99,24 @@ impl<L: Lanes> Spot<'_, '_, L> {
 
     fn own<T: Value<L>>(&self, canvas: &impl Canvas<L>, plane: Plane) -> T {
         canvas.read(plane, self.active, self.pixel)
+    }
+
+    /// Whether no lane's ray goes on. Most end at their first surface.
+    fn has_arrived(&self, canvas: &impl Canvas<L>) -> bool {
+        let (_, reach): (Vec3<L>, Float<L>) = self.own(canvas, plane::RAY);
+        canvas.is_idle(self.active & reach.gt(0.0))
+    }
+
+    /// The brightest colour of `plane` within three pixels, but for this one's.
+    fn peak_around(&self, canvas: &impl Canvas<L>, active: Mask<L>, plane: Plane) -> Float<L> {
+        let look = |active, (tap, peak): (Uint<L>, Float<L>)| {
+            let row = (tap * 37) >> 8;
+            let (is_inside, index) =
+                index_in(self.frame.size, self.x + tap - 7 * row - 3, self.y + row - 3);
+            let other: Rgb<L> = canvas.read(plane, active & is_inside, index);
+            ((tap + 1, peak.max((is_inside & tap.ne(24)).keep(other.mean()))), tap.lt(48))
+        };
+        active.repeat(Mask::all(), (Uint::of(0), Float::of(0.0)), look).1
     }
 
     fn place(&self) -> Vec2<L> {
@@ -170,7 +184,7 @@ steps! {
     /// Parts a path's light into signals. Its arguments are its number in the frame, and their count.
     Split = signals::split, false, [FRESH, GLOW, RESERVOIR];
     /// Resamples among each pixel's paths and its earlier ones.
-    Recall = reuse::recall, false, [FRESH, RESERVOIR];
+    Recall = reuse::recall, false, [RESERVOIR];
     /// Resamples among young pixels and their neighbours, and aims the rays that check it.
     Borrow = reuse::borrow, false, [FRESH, RAY, IF_BLOCKED];
     /// Adds the signals to their history. Its argument is whether they were borrowed.

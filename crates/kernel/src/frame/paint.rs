@@ -133,6 +133,25 @@ impl<L: Lanes> Spot<'_, '_, L> {
         active.repeat(!self.frame.has_few_lights, (Uint::of(0), sum), pick).1
     }
 
+    /// What the medium of a solid, or else the fog, adds along a ray, and the share of light that it leaves.
+    /// It is lit by the sky above it alone.
+    #[kernel(call)]
+    fn haze(
+        &self,
+        active: Mask<L>,
+        solid: Uint<L>,
+        ray: &Ray<L>,
+        distance: Float<L>,
+    ) -> (Rgb<L>, Rgb<L>) {
+        let stretch = Stretch::new(self.store, &self.uniforms.world, active, solid, ray, distance);
+        let left = stretch.transmittance(self.store, active);
+        if !self.store.features.media {
+            return (Rgb::zero(), left);
+        }
+        let sky = self.sky(active, Vec3::of(glam::Vec3::Y), Float::of(1.0));
+        ((Rgb::one() - left) * stretch.medium.color() * sky * self.wants(LightPart::Volume), left)
+    }
+
     /// The light of a surface, the share that it lets through, and the point on its far side.
     fn surface(&self, active: Mask<L>, path: &Path<L>, hit: Hit<L>) -> (Rgb<L>, Rgb<L>, Vec3<L>) {
         let (Self { store, uniforms, .. }, ray) = (*self, &path.ray);
@@ -174,7 +193,7 @@ impl<L: Lanes> Spot<'_, '_, L> {
                 &textured,
                 front,
             );
-            let (matte, (reflected, transmitted), alpha) = bsdf.albedos(store.features, active);
+            let (matte, reflected, transmitted, alpha) = bsdf.albedos(store.features, active);
             let normal = footing.frame.z;
             // A rough lobe leans towards the normal.
             let mirrored =
@@ -199,9 +218,11 @@ impl<L: Lanes> Spot<'_, '_, L> {
         };
         let emitted = (front | material.flags.has(flags::EMITS_BOTH_SIDES))
             .keep(textured.emission * self.wants(LightPart::Emission));
+        // The ray was not bent on its way in, so it must not be trapped on its way out.
+        let leaves = material.flags.has(flags::SOLID) & !front;
         let (_, mut light, mut through) = active.repeat(
-            uniforms.view.bounces.ne(0),
-            (Float::of(0.0), emitted, Rgb::zero()),
+            uniforms.view.bounces.ne(0) & !leaves,
+            (Float::of(0.0), emitted, leaves.keep(Rgb::one())),
             layer,
         );
         let mut presence = (!material.flags.has(flags::CATCHER)).keep(Float::of(1.0));
@@ -210,10 +231,10 @@ impl<L: Lanes> Spot<'_, '_, L> {
                 presence * coverage::presence(store, active, triangle, hit.barycentric)
             });
         }
-        let inside = (material.flags.has(flags::SOLID) & !front).keep(triangle.material);
-        let left = Stretch::new(store, &uniforms.world, active, inside, ray, distance)
-            .transmittance(store, active);
-        (light, through) = (light * left * presence, Rgb::one().lerp(through, presence) * left);
+        let inside = leaves.keep(triangle.material);
+        let (glow, left) = self.haze(active, inside, ray, distance);
+        (light, through) =
+            (glow + light * left * presence, Rgb::one().lerp(through, presence) * left);
         let past = surface
             .normal
             .mul_add(front.select(-surface.clearance, surface.clearance), surface.position);
@@ -223,6 +244,9 @@ impl<L: Lanes> Spot<'_, '_, L> {
 
 #[kernel(call)]
 pub(super) fn paint<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
+    if spot.has_arrived(canvas) {
+        return;
+    }
     let (Spot { store, uniforms, .. }, is_last) = (*spot, spot.frame.arguments.0.ne(0));
     let before: (Ray<L>, Chain<L>, Gain<L>) =
         (spot.own(canvas, RAY), spot.own(canvas, CHAIN), spot.own(canvas, LIGHT));
@@ -237,19 +261,9 @@ pub(super) fn paint<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L
         let glow = arrive::glow(store, uniforms, active, (&path, Nest::zero()), distance);
         gain.light = gain.light + light * chain.color + glow;
         if store.features.media {
-            // Fog is lit by the sky above it alone.
-            let fog = Stretch::new(store, &uniforms.world, active, Uint::of(0), &ray, distance);
-            let (left, sky) = (
-                fog.transmittance(store, active),
-                spot.sky(active, Vec3::of(glam::Vec3::Y), Float::of(1.0)),
-            );
-            gain.light = gain.light
-                + (Rgb::one() - left)
-                    * fog.medium.albedo
-                    * sky
-                    * chain.color
-                    * spot.wants(LightPart::Volume);
-            through = is_hit.select(through, left);
+            let (haze, left) = spot.haze(active & !is_hit, Uint::of(0), &ray, distance);
+            (gain.light, through) =
+                is_hit.select((gain.light, through), (gain.light + haze * chain.color, left));
         }
         let color = chain.color * through;
         let shows_more = color.max_element().gt(1e-3);

@@ -107,33 +107,30 @@ pub trait Canvas<L: Lanes> {
     /// Overwrites one sheet's quad for each lane's own pixel.
     fn write_quad(&mut self, sheet: usize, quad: [Uint<L>; 4]);
 
+    /// Whether the step may end here, because no lane `has_work`.
+    fn is_idle(&self, has_work: Mask<L>) -> bool;
+
     /// The value at each active lane's `pixel`. Other lanes get that of some pixel.
     #[kernel]
     fn read<T: Value<L>>(&self, plane: Plane, active: Mask<L>, pixel: Uint<L>) -> T {
         debug_assert!(T::QUADS as usize <= plane.count);
-        let (mut quad, mut count) = (self.read_quad(plane.first, active, pixel), 0);
-        let mut next = || {
-            if count > 0 && count % 4 == 0 {
-                quad = self.read_quad(plane.first + count / 4, active, pixel);
-            }
-            count += 1;
-            quad[(count - 1) % 4]
-        };
-        T::from_words(&mut next)
+        T::from_quads(|quad| self.read_quad(plane.first + quad as usize, active, pixel))
     }
 
     /// Overwrites the value of each lane's own pixel. It must not be called inside a branch.
     #[kernel]
     fn write<T: Value<L>>(&mut self, plane: Plane, value: T) {
+        const { assert!(T::QUADS <= 2) };
         debug_assert!(T::QUADS as usize <= plane.count);
-        let (mut quad, mut count) = ([Uint::of(0); 4], 0);
+        let (mut quads, mut count) = ([[Uint::of(0); 4]; 2], 0);
         let mut put = |word: Uint<L>| {
-            quad[count % 4] = word;
+            quads[count / 4][count % 4] = word;
             count += 1;
-            if count % 4 == 0 || count == T::WORDS {
-                self.write_quad(plane.first + (count - 1) / 4, quad);
-            }
         };
         value.to_words(&mut put);
+        self.write_quad(plane.first, quads[0]);
+        if const { T::QUADS > 1 } {
+            self.write_quad(plane.first + 1, quads[1]);
+        }
     }
 }

@@ -9,6 +9,11 @@ use crate::film::{Gain, Pixel};
 use crate::geometry::instance::PackedRgb;
 use crate::math::{Rgb, Vec2};
 
+/// A sample's weight halves this often for each squared pixel of distance.
+const BELL: f32 = 3.5;
+/// The most frames that are kept while the camera moves, since each resampling blurs.
+const MOVING_FRAMES: f32 = 3.0;
+
 #[derive(Clone, Copy, Value)]
 struct Kept<L: Lanes> {
     light: PackedRgb<L>,
@@ -69,6 +74,7 @@ pub(super) fn resolve<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas
     );
     let at = spot.place().map(|own| own + 0.5) * scale;
     let (x, y, upscales) = (whole(at.x).0, whole(at.y).0, scale.x.min(scale.y).lt(1.0));
+    let is_moving = past.has_moved | past.is_stale;
     let unbounded =
         |value: f32| Gain { light: Rgb::splat(Float::of(value)), clear: Float::of(value) };
     let (mut sum, mut weight, mut low, mut high) =
@@ -80,11 +86,12 @@ pub(super) fn resolve<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas
         let active = spot.active & is_inside;
         let (own, motion): (Gain<L>, Motion<L>) =
             (canvas.read(LIGHT, active, index), canvas.read(MOTION, active, index));
-        // At full size, samples are already spread by the pixel filter. A wide skirt fills in until one lands near.
+        // Many frames of full size are already spread by the pixel filter; a few would show their jitter.
+        // A wide skirt fills in until a sample lands near.
         let apart =
             Vec2::new(x.to_float(), y.to_float()).map(|own| own + 0.5) + motion.jitter() - at;
-        let bell = |apart: Vec2<L>| (apart.x.mul_add(apart.x, apart.y.squared()) * -3.3).exp2();
-        let share = is_inside.keep(upscales.select(
+        let bell = |apart: Vec2<L>| (apart.x.mul_add(apart.x, apart.y.squared()) * -BELL).exp2();
+        let share = is_inside.keep((upscales | is_moving).select(
             bell(apart).mul_add(0.02, bell(apart / scale) + 1e-6),
             Float::of(f32::from(tap == 4)),
         ));
@@ -99,7 +106,7 @@ pub(super) fn resolve<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas
         let kept: Kept<L> = spot.own(canvas, KEPT_BEFORE);
         let still =
             (Gain { light: kept.light.unpack(), clear: kept.clear }, kept.weight.min(STILL_FRAMES));
-        active.when(past.has_moved | past.is_stale, still, |active| {
+        active.when(is_moving, still, |active| {
             // The frame before may have been traced at another size.
             let earlier = Vec2::new(
                 past.camera.width.to_float() / frame.output.0.to_float(),
@@ -111,7 +118,7 @@ pub(super) fn resolve<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas
                 active,
                 ((at + nearest.0) / earlier).map(|own| (own - 0.5).clamp(-1e6, 1e6)),
             );
-            let frames = past.is_stale.select(Float::of(STALE_FRAMES), frame.tune.3.0);
+            let frames = past.is_stale.select(Float::of(STALE_FRAMES), Float::of(MOVING_FRAMES));
             (
                 zip(zip(old, low, |a, b| a.max(b)), high, |a, b| a.min(b)),
                 held.min(frames * (scale.x * scale.y * 1.4).min(1.0)),

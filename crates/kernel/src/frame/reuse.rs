@@ -18,8 +18,10 @@ use crate::path::Landing;
 use crate::sampling::sobol::{hash, unit_float};
 use crate::sampling::warp;
 
-/// A pixel borrows until it has this many frames of its own. That costs a ray.
-const BORROWS_BELOW: f32 = 3.5;
+/// The most earlier frames that a reservoir counts.
+const MOST_FRAMES: f32 = 6.0;
+/// Only a pixel with no earlier frame borrows. Where there is history, a mean of fresh samples errs less.
+const BORROWS_BELOW: f32 = 1.5;
 /// In pixels.
 const RADIUS: f32 = 16.0;
 
@@ -68,7 +70,7 @@ pub(super) fn recall<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
                 canvas.read(RESERVOIR_BEFORE, active, index),
             );
             let count = is_same_surface(spot, &place, motion.distance, &before)
-                .keep(old.count.min(spot.frame.tune.2.0));
+                .keep(old.count.min(MOST_FRAMES));
             let share = |source: &Landing<L>| {
                 let here = coupling(source, &place);
                 here / coupling(source, &before).mul_add(count, here)
@@ -83,8 +85,6 @@ pub(super) fn recall<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
             }
         },
     );
-    let fresh: Fresh<L> = spot.own(canvas, FRESH);
-    canvas.write(FRESH.half(0), Fresh { color: reservoir.light, ..fresh });
     canvas.write(RESERVOIR, reservoir);
 }
 
@@ -98,7 +98,8 @@ pub(super) fn borrow<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
         * Float::of(RADIUS);
     let at = spot.place() + offset;
     let (is_inside, index) = index_in(spot.frame.size, whole(at.x + 0.5).0, whole(at.y + 0.5).0);
-    let alone = (own.light, own.light, Ray::zero());
+    let fresh: Fresh<L> = spot.own(canvas, FRESH);
+    let alone = (fresh.color, fresh.color, Ray::zero());
     let wants = is_inside & place.is_surface() & own.count.lt(BORROWS_BELOW);
     let (if_seen, if_blocked, ray) = spot.active.when(wants, alone, |active| {
         let (beside, other): (Landing<L>, Reservoir<L>) =
@@ -128,7 +129,6 @@ pub(super) fn borrow<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
             is_same_surface(spot, &place, distance, &beside) & (kept + borrowed).mean().gt(0.0);
         is_alike.select((if_seen, (!borrows).keep((kept + borrowed) / mine), ray), alone)
     });
-    let fresh: Fresh<L> = spot.own(canvas, FRESH);
     canvas.write(FRESH.half(0), Fresh { color: if_seen, ..fresh });
     canvas.write(IF_BLOCKED, if_blocked);
     canvas.write(RAY, ray);

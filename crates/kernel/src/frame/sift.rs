@@ -13,6 +13,18 @@ use crate::math::{Rgb, TINY, Vec2, Vec3, pack_snorm, unpack_snorm};
 /// A pixel is an outlier if it is this many times brighter than all around it.
 const OUTLIER: f32 = 3.0;
 
+// A tap's weight halves for each unit of these.
+/// Its nearness may miss the centre's plane by so much of the slope, and of the nearness itself.
+const PLANE_TOLERANCE: (f32, f32) = (0.4, 0.02);
+/// For the squared difference of normals.
+const TURN_PENALTY: f32 = 24.0;
+/// For the squared distance in taps.
+const DISTANCE_PENALTY: f32 = 0.9;
+/// For the squared difference of signals, over their variance.
+const SIGNAL_PENALTY: f32 = 0.2;
+/// The shiny signal is filtered over a pixel, and this many more at full roughness.
+const ROUGH_RADIUS: f32 = 5.0;
+
 /// Light with its albedo divided out, and its noise.
 #[derive(Clone, Copy, Value)]
 pub struct Signal<L: Lanes> {
@@ -91,14 +103,7 @@ fn steady<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usiz
     }
     // Where light is sparse, the nearest pixels may all have missed it.
     peak = spot.active.when(level.gt(OUTLIER * peak), peak, |active| {
-        let farther = |active, (tap, peak): (Uint<L>, Float<L>)| {
-            let row = (tap * 37) >> 8;
-            let (is_inside, index) =
-                index_in(spot.frame.size, spot.x + tap - 7 * row - 3, spot.y + row - 3);
-            let other: Signal<L> = canvas.read(SIFTED.half(which), active & is_inside, index);
-            ((tap + 1, peak.max((is_inside & tap.ne(24)).keep(other.color.mean()))), tap.lt(48))
-        };
-        active.repeat(Mask::all(), (Uint::of(0), peak), farther).1
+        spot.peak_around(canvas, active, SIFTED.half(which))
     });
     // A small, bright thing that many samples agree on is no outlier.
     let is_young = own.variance.to_bits().has(1 << 31);
@@ -113,7 +118,7 @@ fn steady<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usiz
 
 #[kernel(call)]
 pub(super) fn sift<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
-    let (stride, tune) = (spot.frame.arguments.0, spot.frame.tune);
+    let stride = spot.frame.arguments.0;
     let own: Guide<L> = spot.own(canvas, GUIDE);
     let slope =
         Vec2::new(Float::from_bits(own.slope << 16), Float::from_bits(own.slope & 0xffff_0000))
@@ -131,12 +136,13 @@ pub(super) fn sift<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>
         let other: Guide<L> = canvas.read(GUIDE, spot.active & is_inside, index);
         let (across, along) = (slope.x * right as f32, slope.y * down as f32);
         let step = (other.nearness - own.nearness - across - along).abs()
-            / (across.abs() + along.abs()).mul_add(tune.0.0, own.nearness * tune.0.1);
-        let turn = (other.normal() - normal).length_squared() * tune.0.2;
+            / (across.abs() + along.abs())
+                .mul_add(PLANE_TOLERANCE.0, own.nearness * PLANE_TOLERANCE.1);
+        let turn = (other.normal() - normal).length_squared() * TURN_PENALTY;
         *tap = (
             spot.active & is_inside,
             index,
-            -(step + turn + tune.0.3 * (right * right + down * down) as f32),
+            -(step + turn + DISTANCE_PENALTY * (right * right + down * down) as f32),
         );
     }
     let filter = |which: usize, penalty: Float<L>| {
@@ -146,10 +152,8 @@ pub(super) fn sift<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>
             let other: Signal<L> = canvas.read(SIGNALS.half(which), is_inside, index);
             let difference = (other.color - centre.color).abs().mean()
                 / (centre.variance + other.variance + TINY).sqrt();
-            let weight = (geometry
-                - penalty
-                - difference.min(1e6) * difference.min(1e6).mul_add(tune.1.1, tune.1.0))
-            .exp2();
+            let weight =
+                (geometry - penalty - difference.min(1e6).squared() * SIGNAL_PENALTY).exp2();
             let (weight, other) = is_inside.keep((weight, other));
             sum.color = other.color.mul_add(weight, sum.color);
             (sum.variance, total) =
@@ -159,7 +163,7 @@ pub(super) fn sift<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>
     };
     let first = filter(0, Float::of(0.0));
     // The reflections in smooth surfaces have edges that no guide shows.
-    let sharpness = (stride.to_float() / own.roughness.mul_add(tune.1.2, 1.0)).squared();
+    let sharpness = (stride.to_float() / own.roughness.mul_add(ROUGH_RADIUS, 1.0)).squared();
     let second = spot.active.when(spot.frame.has_second, Signal::zero(), |_| filter(1, sharpness));
     canvas.write(SIFTED, (first, second));
 }

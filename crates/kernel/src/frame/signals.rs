@@ -19,8 +19,8 @@ use crate::path::{Landing, Scatter};
 #[derive(Clone, Copy, Value)]
 pub(super) struct Fresh<L: Lanes> {
     pub color: Rgb<L>,
-    /// Of the matte one, its brightness before any reuse. Of the shiny one, how far its ray went, or 0.
-    pub note: Float<L>,
+    /// How far its ray went, or 0.
+    pub reach: Float<L>,
 }
 
 #[kernel]
@@ -68,8 +68,8 @@ pub(super) fn split<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L
     canvas.write(
         FRESH,
         (
-            Fresh { color, note: color.mean() },
-            Fresh { color: second.color + glossy, note: second.note.max(reach) },
+            Fresh { color, ..first },
+            Fresh { color: second.color + glossy, reach: second.reach.max(reach) },
         ),
     );
     canvas.write(

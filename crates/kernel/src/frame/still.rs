@@ -9,6 +9,10 @@ use super::sift::Signal;
 use crate::film::{Pixel, Tally};
 use crate::math::{Rgb, TINY};
 
+/// At 16 samples the filter is trusted in full while it changes no more than this many variances, which are
+/// rough. That falls with the cube root of the samples.
+const TRUST: f32 = 2.5;
+
 /// Light that is not in proportion to a dark albedo must not be blown up by it.
 #[kernel]
 pub(super) fn divisor<L: Lanes>(albedo: Rgb<L>) -> Rgb<L> {
@@ -66,7 +70,9 @@ fn trust<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usize
         change = (filtered - raw.color.mean()).squared().mul_add(weight, change);
     }
     let is_young = spot.own::<Signal<L>>(canvas, FRESH.half(which)).variance.to_bits().has(1 << 31);
-    is_young.select(Float::of(1.0), (spot.frame.tune.1.3 * noise / change).min(1.0))
+    let samples = spot.own::<Tally<L>>(canvas, TALLY).samples().to_float().max(16.0);
+    let allowance = TRUST * ((4.0 - samples.log2()) * (1.0 / 3.0)).exp2();
+    is_young.select(Float::of(1.0), (allowance * noise / change).min(1.0))
 }
 
 #[kernel(call)]

@@ -17,7 +17,7 @@ pub const REFLECTIONS: u32 = 4;
 /// Matte surfaces get one bounce of light.
 pub const INDIRECT: u32 = 8;
 
-/// So many mirrors and panes do not count as bounces.
+/// So many mirrors and faces of glass do not count as bounces.
 pub const SMOOTH_STEPS: u32 = 4;
 
 #[kernel]
@@ -29,7 +29,8 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let (effects, is_rough) = (self.uniforms.view.effects, next.pdf.gt(0.0));
         let is_matte = self.sampler.number(Dimension::Part).lt(share.mean());
         let bounces = is_matte.select(effects.has(INDIRECT), effects.has(REFLECTIONS));
-        let is_free = bounces & !is_rough & (next.state & FREE_STEPS).lt(SMOOTH_STEPS);
+        let crosses = !is_matte & next.ray.direction.dot(self.footing.facing).lt(0.0);
+        let is_free = bounces & (!is_rough | crosses) & (next.state & FREE_STEPS).lt(SMOOTH_STEPS);
         next.state =
             ((next.state & !HAS_SKY) | (!bounces).keep(Uint::of(LAST))) + is_free.keep(Uint::of(1));
         let sees_sky = !effects.has(OCCLUSION) & (is_rough | !bounces);

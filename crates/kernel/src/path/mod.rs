@@ -29,7 +29,7 @@ use crate::geometry::{Hit, Ray, SEEING, SPLITTING};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
 use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
-use crate::sampling::sobol::{Dimension, Sampler};
+use crate::sampling::sobol::{self, Dimension, Sampler};
 use crate::sampling::{filter, warp};
 
 /// The most steps of a path that do not count as bounces: in a solid's medium, or on a detour.
@@ -149,7 +149,11 @@ impl<L: Lanes> Uniforms<L> {
     pub(crate) fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
         let within = slot & ((1 << self.batch.samples_log2) - 1);
         let sample = self.view.sample_offset + self.batch.held + within;
-        let sampler = Sampler::new(self.view.seed, self.pixel(slot), sample, depth);
+        let mut own = (self.pixel(slot), sample);
+        if features.taps {
+            own = self.view.spreads.select(sobol::share_tile(own, self.view.camera.width), own);
+        }
+        let sampler = Sampler::new(self.view.seed, own.0, own.1, depth);
         if features.independent { sampler.independent() } else { sampler }
     }
 }

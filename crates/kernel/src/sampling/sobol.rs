@@ -28,6 +28,22 @@ pub fn spread_point<L: Lanes>(index: Uint<L>) -> Vec2<L> {
     Vec2::new(coordinate(0xc13f_a9a9), coordinate(0x91e1_0da6))
 }
 
+/// The pixel and the sample to take in place of these, so that the 16 by 16 pixels of a tile share one
+/// sequence, along the Z curve (Ahmed and Wonka 2020). A filter then averages stratified points.
+#[kernel]
+pub fn share_tile<L: Lanes>(
+    (pixel, sample): (Uint<L>, Uint<L>),
+    width: Uint<L>,
+) -> (Uint<L>, Uint<L>) {
+    // Vectors cannot divide whole numbers, and a row that is off by one does no harm.
+    let y = ((pixel.to_float() + 0.5) / width.to_float()).to_uint();
+    let x = pixel - y * width;
+    let bits = (x & 15) | ((y & 15) << 8);
+    let bits = (bits | (bits << 2)) & 0x3333;
+    let bits = (bits | (bits << 1)) & 0x5555;
+    ((x >> 4) ^ ((y >> 4) << 16), (sample << 8) | ((bits | (bits >> 7)) & 255))
+}
+
 /// Flips each bit by a function of the seed and the bits below it: an Owen scramble of the reversed
 /// number (Laine and Karras 2011, with Vegdahl's constants).
 #[kernel]

@@ -40,26 +40,26 @@ fn clip(point: Vec3<R>) -> String {
 
 /// Those of culling, of drawing, and of copying the ids to the canvas.
 pub fn sources(variant: Variant) -> [String; 3] {
-    let (store, all) = (shader::store(variant), Mask::all());
+    let (store, all) = (shader::store(variant), Mask::all);
     let shared = format!(
         "const CLUSTER = {CLUSTER}u;\nconst ITEM_CLUSTERS = {ITEM_CLUSTERS}u;\nconst CULL_GROUP = {CULL_GROUP}u;\n{}{}",
         steps::declare_block(),
         shader::heap(variant, 4)
     );
     let clip_point = function("clip_point(instance: u32, point: vec3f) -> vec4f", || {
-        let instance = Instance::load(store.memory, all, Uint::wgsl("instance"), None);
+        let instance = Instance::load(store.memory, all(), Uint::wgsl("instance"), None);
         R::statement(format_args!("return {};", clip(instance.carry_point(vector("point")))));
     });
     let corner = function("corner(ids: vec2u, number: u32) -> Corner", || {
         let (triangle, number) = (
-            Triangle::load(store.memory, all, Uint::wgsl("ids.x"), Uint::wgsl("ids.y")),
+            Triangle::load(store.memory, all(), Uint::wgsl("ids.x"), Uint::wgsl("ids.y")),
             Uint::<R>::wgsl("number"),
         );
         // A mirrored front stays the front.
         let number =
             (triangle.instance.determinant.lt(0.0) & number.ne(0)).select(3 - number, number);
         let position =
-            clip(triangle.instance.carry_point(triangle.corner(store.memory, all, number)));
+            clip(triangle.instance.carry_point(triangle.corner(store.memory, all(), number)));
         R::statement(format_args!(
             "return Corner({position}, ids, vec2f(vec2({number}) == vec2(1u, 2u)));"
         ));
@@ -80,7 +80,7 @@ pub fn sources(variant: Variant) -> [String; 3] {
         );
         let stops = coverage::stops_ray(
             store,
-            all,
+            all(),
             Hit { instance: hit.instance | CUTOUT, ..hit },
             (temper, Mask::wgsl("is_back")),
         );
