@@ -27,7 +27,6 @@ ORBIT = range(64, 81, 8)
 REFERENCES = {
     "still": (range(1), 16384),
     "orbit": (ORBIT, 3072),
-    "dim": (range(EVENT, EVENT + 1), 2048),
     "jump": (range(EVENT, EVENT + 1), 3072),
 }
 
@@ -111,14 +110,17 @@ def orbit(studio: Studio, ways: list[str]) -> Iterator[Row]:
 
 
 def trails(studio: Studio) -> Iterator[Row]:
-    """A trail is error that a render which began after the edit does not have."""
-    for script in ["dim", "jump"]:
-        reference, last = studio.reference(script, EVENT), EVENT + 8
-        edited, fresh = (
-            flip(reference, studio.shoot(script, "realtime", range(first, last + 1))[last])
-            for first in (0, EVENT)
-        )
-        yield f"8 frames after {script}: FLIP over a new render's", edited / fresh
+    """A trail is light, or error, that a render which began after the edit does not have."""
+    last = EVENT + 8
+    spans = [range(first, last + 1) for first in (0, EVENT)]
+    dimmed = studio.run("dim", "realtime", spans[0], studio.work / "dim")
+    usual = studio.mean("path+none", samples=64)
+    yield "8 frames after dimming: share of the change that is left", (dimmed / usual - 0.2) / 0.8
+    reference = studio.reference("jump", EVENT)
+    fresh, edited = (
+        flip(reference, studio.shoot("jump", "realtime", span)[last]) for span in spans[::-1]
+    )
+    yield "8 frames after a jump: FLIP over a new render's", edited / fresh
 
 
 TRIALS: dict[str, Callable[[Studio], Iterator[Row]]] = {

@@ -146,10 +146,12 @@ pub fn run(device: &Device, arguments: &Arguments, print: crate::Print<'_>) -> R
         let (settings, denoiser) = way(name, plain)?;
         let mut render = engine.render(settings)?;
         let (lens, pose) = render.camera()?;
-        let mut below =
-            (height / 2..height).step_by(8).map(|row| render.pick(width / 2, row).transpose());
-        let middle =
-            below.find_map(|own| own).context("nothing is in the middle of the picture")??;
+        let mut grid = Vec::from_iter((0..256).map(|cell| (cell % 16, cell / 16)));
+        grid.sort_by_key(|&(x, y): &(u32, u32)| x.abs_diff(8).pow(2) + y.abs_diff(8).pow(2));
+        let middle = grid
+            .into_iter()
+            .find_map(|(x, y)| render.pick(width * x / 16, height * y / 16).transpose())
+            .context("nothing is in the picture")??;
         let camera = scene.add_camera(lens, pose);
         let subject = (middle.node, scene.get(middle.node)?.transform);
         let mut cast =

@@ -31,6 +31,11 @@ impl Accumulation {
         matches!(self.denoiser(), Denoiser::Temporal)
     }
 
+    /// Whether it anti-aliases with neither history nor a denoiser.
+    pub(super) fn smooths(&self) -> bool {
+        self.settings.mode == Mode::Forward && matches!(self.denoiser(), Denoiser::None)
+    }
+
     pub fn takes_frames(&self) -> bool {
         self.settings.mode != Mode::Path || self.is_temporal()
     }
@@ -74,7 +79,7 @@ impl Accumulation {
                 obstacle(most).map_or(Ok(true), |cause| Err(Error::Unsupported(cause)))?
             }
         };
-        Ok(Recipe { settings, features, is_temporal: self.is_temporal(), rasterises })
+        Ok(Recipe { settings, features, is_temporal: self.is_temporal(), smooths: self.smooths(), rasterises })
     }
 
     /// Makes one frame. Unless it `counts`, only the temporal denoiser gets it.
@@ -138,8 +143,8 @@ impl Accumulation {
             self.run.paths += u64::from(pixels);
             self.shown = Some(Shown::new((front + each as usize) % 2, size, self.run.samples));
         }
-        if let Some(shown) = self.shown.as_mut().filter(|_| recipe.is_temporal) {
-            shown.developed = Some(full);
+        if let Some(shown) = self.shown.as_mut().filter(|_| recipe.is_temporal || recipe.smooths) {
+            shown.developed = Some(if recipe.smooths { size } else { full });
         }
         Ok(())
     }

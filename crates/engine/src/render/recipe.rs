@@ -2,7 +2,7 @@
 
 use raywright_kernel::context::Features;
 use raywright_kernel::frame::Step;
-use raywright_kernel::frame::plane::{AGEING, PICTURE, SHOWN, SIFTED, SIGNALS, TALLY};
+use raywright_kernel::frame::plane::{AGEING, FINISHED, PICTURE, SHOWN, SIFTED, SIGNALS, TALLY};
 
 use crate::backend::{DEVELOPED, TALLIES};
 use crate::program::Op;
@@ -20,6 +20,7 @@ pub struct Recipe {
     pub settings: RenderSettings,
     pub features: Features,
     pub is_temporal: bool,
+    pub smooths: bool,
     pub rasterises: bool,
 }
 
@@ -71,6 +72,9 @@ impl Recipe {
             }
         } else {
             self.trace(&mut ops, held, front);
+        }
+        if self.smooths {
+            ops.extend([Op::plain(Step::Smooth), Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: 0..pixels }]);
         }
         if self.is_temporal {
             let pixels = 0..self.settings.pixels() as u32;

@@ -10,8 +10,10 @@ use crate::film::{Pixel, Tally};
 use crate::math::{Rgb, TINY};
 
 /// At 16 samples the filter is trusted in full while it changes no more than this many variances, which are
-/// rough. That falls with the cube root of the samples.
+/// rough. That falls with the root of the samples.
 const TRUST: f32 = 2.5;
+/// Around so many samples it falls faster: by then the eye minds blur more than noise.
+const FADES_AT: f32 = 600.0;
 
 /// Light that is not in proportion to a dark albedo must not be blown up by it.
 #[kernel]
@@ -71,7 +73,7 @@ fn trust<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usize
     }
     let is_young = spot.own::<Signal<L>>(canvas, FRESH.half(which)).variance.to_bits().has(1 << 31);
     let samples = spot.own::<Tally<L>>(canvas, TALLY).samples().to_float().max(16.0);
-    let allowance = TRUST * ((4.0 - samples.log2()) * (1.0 / 3.0)).exp2();
+    let allowance = TRUST * (16.0 / samples).sqrt() / ((samples * (1.0 / FADES_AT)).squared() + 1.0);
     is_young.select(Float::of(1.0), (allowance * noise / change).min(1.0))
 }
 
