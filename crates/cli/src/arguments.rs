@@ -9,7 +9,7 @@ use raywright::{
 };
 
 use crate::look::{DisplayArguments, SurroundingsArguments};
-use crate::method::Method;
+use crate::method::{DenoiserName, Method, ModeName};
 use crate::model::{ModelArguments, Moment};
 
 /// Path-traced pictures of 3D models, on the CPU or the GPU.
@@ -77,9 +77,15 @@ impl RenderArguments {
         self.moment.validate()?;
         let Sampling { ref aov, noise, clamp, .. } = self.sampling;
         let has_parts = aov.iter().any(|pass| matches!(pass, Aov::Light(_)));
+        let is_temporal = matches!(self.method.denoise, Some(DenoiserName::Temporal));
         anyhow::ensure!(
-            !has_parts || noise.or(clamp).is_none(),
-            "with --noise or --clamp, the parts of the light in --aov would not add up to the picture"
+            noise.is_none() || (self.method.mode == ModeName::Path && !is_temporal),
+            "--noise needs --mode path, and another denoiser than temporal"
+        );
+        anyhow::ensure!(
+            !has_parts
+                || noise.or(clamp).or(self.method.render_scale.filter(|&own| own != 1.0)).is_none(),
+            "with --render-scale, --noise or --clamp, the parts of the light in --aov would not add up to the picture"
         );
         Ok(self.look.display().validate()?)
     }

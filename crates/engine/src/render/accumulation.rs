@@ -26,6 +26,8 @@ pub struct Accumulation {
     /// The last whole picture. It outlasts a restart.
     pub shown: Option<Shown>,
     denoiser: Denoiser,
+    /// What it took last.
+    pub denoise_time: Duration,
     /// With the canvas that holds it.
     pub(super) history: Option<(Shape, History)>,
     pub(super) pace: Pace,
@@ -43,19 +45,11 @@ pub struct Shown {
     pub since: Instant,
     /// The size of its denoised or smoothed form, once the film has that.
     pub developed: Option<(u32, u32)>,
-    pub denoise_time: Duration,
 }
 
 impl Shown {
     pub fn new(layer: usize, size: (u32, u32), samples: u32) -> Self {
-        Self {
-            layer,
-            size,
-            samples,
-            since: Instant::now(),
-            developed: None,
-            denoise_time: Duration::ZERO,
-        }
+        Self { layer, size, samples, since: Instant::now(), developed: None }
     }
 }
 
@@ -109,6 +103,7 @@ impl Accumulation {
             film,
             shown: None,
             denoiser: Denoiser::default(),
+            denoise_time: Duration::ZERO,
             history: None,
             pace,
             run: Run::default(),
@@ -156,7 +151,7 @@ impl Accumulation {
     /// Drops all that a denoiser has made.
     fn forget(&mut self) -> Result<(), Error> {
         self.shown.iter_mut().for_each(|shown| shown.developed = None);
-        self.history = None;
+        (self.history, self.denoise_time) = (None, Duration::ZERO);
         self.film.stretch(None)
     }
 

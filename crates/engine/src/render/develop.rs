@@ -54,7 +54,7 @@ impl Work {
             ops.extend([Op::Hold(samples - 1), Op::Load { layer, plane: PICTURE }]);
             if self.sifts {
                 ops.extend([Op::Load { layer: TALLIES, plane: TALLY }, Op::plain(Step::Weigh)]);
-                recipe::sift(&mut ops);
+                recipe::sift(&mut ops, false);
             }
             ops.push(Op::plain(if self.sifts { Step::Finish } else { Step::Smooth }));
             ops.push(Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: kept });
@@ -115,8 +115,8 @@ impl Accumulation {
         if let Denoiser::External(own) = denoiser {
             self.run_external(&*own, (work, shown), guides)?;
         }
-        self.shown =
-            Some(Shown { developed: Some(shown.size), denoise_time: start.elapsed(), ..shown });
+        self.shown = Some(Shown { developed: Some(shown.size), ..shown });
+        self.denoise_time = start.elapsed();
         Ok(())
     }
 

@@ -79,7 +79,13 @@ impl Accumulation {
                 obstacle(most).map_or(Ok(true), |cause| Err(Error::Unsupported(cause)))?
             }
         };
-        Ok(Recipe { settings, features, is_temporal: self.is_temporal(), smooths: self.smooths(), rasterises })
+        Ok(Recipe {
+            settings,
+            features,
+            is_temporal: self.is_temporal(),
+            smooths: self.smooths(),
+            rasterises,
+        })
     }
 
     /// Makes one frame. Unless it `counts`, only the temporal denoiser gets it.

@@ -143,7 +143,7 @@ impl Render {
         };
         let (samples, mean_samples, partial) =
             (self.samples(), self.own.mean_samples(), self.own.partial());
-        let denoise_time = self.shown().map_or(Duration::ZERO, |(_, shown)| shown.denoise_time);
+        let denoise_time = self.own.denoise_time;
         Status {
             samples,
             mean_samples,
@@ -161,9 +161,9 @@ impl Render {
     }
 
     /// Works for about `budget` at most, and a little even if that is 0. A sample that does not fit is
-    /// carried on by the next call.
+    /// carried on by the next call. Time is set aside for the denoiser, which is never cut short.
     pub fn refine(&mut self, budget: Duration) -> Result<Status, Error> {
-        let start = Instant::now();
+        let (start, budget) = (Instant::now(), budget.saturating_sub(self.own.denoise_time));
         loop {
             let (commit, left) =
                 (self.shared.committed().commits, budget.saturating_sub(start.elapsed()));
@@ -187,7 +187,11 @@ impl Render {
                 || self.own.is_clean()
                 || !self.own.has_time(left);
             if left.is_zero() || (is_own && worked == Worked::Fully && is_done) {
-                return self.develop().map(|()| self.status());
+                return match self.develop() {
+                    // The next call recovers from that.
+                    Err(Error::DeviceLost(_)) | Ok(()) => Ok(self.status()),
+                    Err(error) => Err(error),
+                };
             }
         }
     }
@@ -224,6 +228,7 @@ impl Render {
             / self.shared.backend.likely_rate();
         self.shared
             .flatten(seconds.min(goal.time_limit.map_or(f64::MAX, |limit| limit.as_secs_f64())))?;
+        let mut was_lost = false;
         let left =
             || goal.time_limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
         loop {
@@ -259,7 +264,10 @@ impl Render {
                 }
                 () => continue,
             };
-            return self.develop().map(|()| stop);
+            match self.develop() {
+                Err(Error::DeviceLost(_)) if !std::mem::replace(&mut was_lost, true) => {}
+                result => return result.map(|()| stop),
+            }
         }
     }
 

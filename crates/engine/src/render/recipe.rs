@@ -34,11 +34,11 @@ pub fn survey(ops: &mut Vec<Op>, features: Features, held: u32) {
     }
 }
 
-/// Filters the signals that were last sifted.
-pub fn sift(ops: &mut Vec<Op>) {
+/// Filters the signals that were last sifted, of which the second is shiny light or else alpha.
+pub fn sift(ops: &mut Vec<Op>, is_shiny: bool) {
     ops.push(Op::plain(Step::Prepare));
     for stride in STRIDES {
-        ops.extend([Op::Step(Step::Sift, [stride, 0]), Op::Swap(SIGNALS, SIFTED)]);
+        ops.extend([Op::Step(Step::Sift, [stride, is_shiny.into()]), Op::Swap(SIGNALS, SIFTED)]);
     }
 }
 
@@ -74,7 +74,10 @@ impl Recipe {
             self.trace(&mut ops, held, front);
         }
         if self.smooths {
-            ops.extend([Op::plain(Step::Smooth), Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: 0..pixels }]);
+            ops.extend([
+                Op::plain(Step::Smooth),
+                Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: 0..pixels },
+            ]);
         }
         if self.is_temporal {
             let pixels = 0..self.settings.pixels() as u32;
@@ -124,7 +127,7 @@ impl Recipe {
                 ops.extend([Op::plain(Step::Recall), Op::plain(Step::Borrow), Op::Cast]);
             }
             ops.push(Op::Step(Step::Remember, [self.reuses().into(), 0]));
-            sift(ops);
+            sift(ops, true);
             ops.push(Op::plain(Step::Compose));
         }
     }

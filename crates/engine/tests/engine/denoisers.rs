@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use glam::{DAffine3, DVec3, Vec3};
-use raywright::scene::{Material, Scene, demo, shapes};
+use raywright::scene::{Background, Material, Scene, Texels, Texture, demo, shapes};
 use raywright::{Denoise, Denoiser, Engine, Error, Guides, Needs, Picture, Render, RenderSettings};
 
 use crate::fixture::*;
@@ -145,4 +145,29 @@ fn a_picture_that_is_denoised_in_strips_is_the_same() {
             .unwrap()
     };
     assert!(difference(&shot(4 << 20), &shot(128 << 20)) < 1e-5);
+}
+
+#[test]
+fn the_wavelet_keeps_plain_sky_and_small_emitters() {
+    let mut scene = stage(0.0);
+    place(
+        &mut scene,
+        shapes::quad(Vec3::X * 0.5, Vec3::X * 0.5, Vec3::Y),
+        Material::matte(Vec3::ONE),
+    );
+    place(
+        &mut scene,
+        shapes::quad(Vec3::new(0.53, 0.03, 1e-3), Vec3::X * 0.015, Vec3::Y * 0.015),
+        Material::lamp(Vec3::splat(100.0)),
+    );
+    let spot = (0..1024).map(|index| [if index == 16 * 32 + 8 { 1e4 } else { 0.5 }; 4]).collect();
+    let picture = scene.add(Texture::new(32, 32, Texels::Floats(spot)).unwrap());
+    scene.surroundings_mut().background = Background::Picture(picture);
+    let engine = Engine::new(cpu(), &scene).unwrap();
+    for samples in [2, 16] {
+        let render = denoised(&engine, sharp(32, 32), Denoiser::Atrous, samples);
+        assert!(
+            difference(&render.read_pixels().unwrap(), &render.read_samples().unwrap()) < 0.003
+        );
+    }
 }

@@ -114,3 +114,50 @@ fn upscaling_finds_detail_that_no_single_frame_has() {
         assert!(upscaled < 0.7 * repeated, "{upscaled}, and {repeated} with pixels repeated");
     }
 }
+
+/// A ball on a floor.
+fn yard(camera: Camera, floor: Material, ball: Material) -> Scene {
+    let mut scene = Scene::new();
+    scene.set_environment(Some(raywright::scene::Environment::studio()));
+    scene.add_camera(camera, look_at(DVec3::new(0.0, 1.0, 5.0), DVec3::ZERO));
+    place(&mut scene, shapes::quad(Vec3::NEG_Y, Vec3::X * 8.0, Vec3::NEG_Z * 8.0), floor);
+    place(&mut scene, shapes::sphere(3), ball);
+    scene
+}
+
+#[test]
+fn lenses_parallel_rays_and_blends_behind_glass_converge_to_the_picture_of_paths() {
+    let (grey, red) = (|| Material::matte(Vec3::splat(0.5)), || Material::matte(Vec3::X));
+    let lens =
+        Camera::ThinLens { yfov: 0.7, f_stop: 0.05, focus_distance: 2.0, sensor_height: 0.024 };
+    let blend = Material { opacity: 0.5, ..Material::default() };
+    for (scene, scale) in [
+        (yard(lens, grey(), red()), 0.9),
+        (yard(Camera::Orthographic { half_height: 2.0 }, grey(), red()), 0.5),
+        (yard(Camera::Perspective { yfov: 0.4 }, blend, Material::glass(1.5, 0.0)), 1.0),
+    ] {
+        let engine = Engine::new(cpu(), &scene).unwrap();
+        let reference = picture(&engine, realtime(64).with_mode(Mode::Path), 256);
+        let found = picture(&engine, realtime(64).with_resolution(Resolution::Scaled(scale)), 64);
+        assert!(
+            difference(&found, &reference) < 0.025,
+            "{scale}: {}",
+            difference(&found, &reference)
+        );
+        assert_near(mean(&found) / mean(&reference), Vec3::ONE, 0.03, &cpu());
+    }
+}
+
+#[test]
+fn a_caught_shadow_is_denoised() {
+    let catcher = Material { catches_shadows: true, ..Material::default() };
+    let mut scene = yard(Camera::Perspective { yfov: 0.7 }, catcher, Material::default());
+    scene.surroundings_mut().background = raywright::scene::Background::Transparent;
+    let mut film = Film::new(&cpu(), scene, realtime(64));
+    let reference = picture(&film.engine, realtime(64).with_mode(Mode::Path), 256);
+    let error = |own: Picture| {
+        own.pixels().iter().zip(reference.pixels()).map(|(a, b)| (a[3] - b[3]).powi(2)).sum::<f32>()
+    };
+    let (clean, raw) = (error(film.frames(4)), error(film.render.read_samples().unwrap()));
+    assert!(clean < 0.4 * raw, "{clean} from {raw}");
+}

@@ -9,14 +9,17 @@ use crate::film::Gain;
 use crate::geometry::intersect::{Slopes, cross_triangle, roll};
 use crate::geometry::mesh::each;
 use crate::geometry::surface::Surface;
-use crate::geometry::{FAR, Hit, Ray};
+use crate::geometry::{FAR, Hit, Ray, SPLITTING};
 use crate::material::{Material, Point, flags};
 use crate::math::{Rgb, TINY, Vec2, Vec3};
 use crate::path::shade::TEXTURE_FOOTPRINT;
 use crate::path::tap::BEYOND;
+use crate::path::{Path, arrive};
 
 /// Guides see through metal and glass that is smoother than this.
 const CLEAR_BELOW: f32 = 0.1;
+/// A roughness that keeps the mean of any guide's samples below 0.
+const EMITTING: f32 = -1024.0;
 
 /// The colour that multiplies a pixel's light, and the length of the way there.
 #[derive(Clone, Copy, Value)]
@@ -27,6 +30,8 @@ pub struct Albedo<L: Lanes> {
 }
 
 /// The shading normal on the viewer's side, or 0 for no surface, and the roughness of its highlights.
+///
+/// That is 0 for plain sky. In a film's guides it is negative if any sample saw an emitter.
 #[derive(Clone, Copy, Value)]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct Normal<L: Lanes> {
@@ -35,6 +40,7 @@ pub struct Normal<L: Lanes> {
 }
 
 /// The way to a surface. Once there, it holds the first surface's matte albedo, and a length only if it went on.
+/// On a shadow catcher that is negative.
 #[derive(Clone, Copy, Value)]
 pub(super) struct Chain<L: Lanes> {
     pub color: Rgb<L>,
@@ -87,14 +93,20 @@ pub(super) fn survey<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
         let sight = active.branch(
             hit.instance.ne(0),
             |active| Sight::of_surface(spot, active, (&ray, chain.length), hit),
-            |active| Sight::of_sky(spot, active, ray.direction),
+            |active| Sight::of_sky(spot, active, (&ray, chain.length)),
         );
         let (color, distance) = (chain.color * sight.albedo, chain.length + sight.distance);
         let (is_direct, weight) = (chain.length.eq(0.0), 1.0 / (held + 1).to_float());
         let (albedo, normal): (Albedo<L>, Normal<L>) = held.ne(0).keep((before.2, before.3));
+        let marks = sight.emits & Mask::of(!spot.store.features.taps);
+        let roughness =
+            marks.select(Float::of(EMITTING), is_direct.select(sight.roughness, Float::of(1.0)));
         let ended = (
             Ray { reach: Float::of(0.0), ..ray },
-            Chain { color: is_direct.keep(sight.matte), length: (!is_direct).keep(distance) },
+            Chain {
+                color: is_direct.keep(sight.matte),
+                length: is_direct.select(sight.is_catcher.keep(Float::of(-1.0)), distance),
+            },
             // The mean of inverses is not swamped by a sample that misses.
             Albedo {
                 color: albedo.color.lerp(color, weight),
@@ -105,9 +117,7 @@ pub(super) fn survey<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
             },
             Normal {
                 direction: normal.direction.lerp(sight.normal, weight),
-                roughness: normal
-                    .roughness
-                    .lerp(is_direct.select(sight.roughness, Float::of(1.0)), weight),
+                roughness: normal.roughness.lerp(roughness, weight),
             },
         );
         let onward = (
@@ -135,17 +145,31 @@ struct Sight<L: Lanes> {
     distance: Float<L>,
     /// It has a reach at a mirror or clear glass.
     onward: Ray<L>,
+    is_catcher: Mask<L>,
+    emits: Mask<L>,
 }
 
 #[kernel]
 impl<L: Lanes> Sight<L> {
-    fn of_sky(spot: &Spot<'_, '_, L>, active: Mask<L>, direction: Vec3<L>) -> Self {
-        let lights = &spot.uniforms.world.lights;
-        let light = active.when(lights.environment.width.ne(0), Rgb::zero(), |active| {
-            lights.environment.evaluate(spot.store.memory, active, direction).0
-        });
-        let albedo = compress(light + lights.ambient);
-        Self { albedo, roughness: Float::of(1.0), distance: Float::of(BEYOND), ..Self::zero() }
+    #[kernel(call)]
+    fn of_sky(spot: &Spot<'_, '_, L>, active: Mask<L>, (ray, behind): (&Ray<L>, Float<L>)) -> Self {
+        let Spot { store, uniforms, .. } = *spot;
+        let distance = Float::of(BEYOND);
+        // The light of fog is not in proportion to the sky's, and is noisy.
+        if store.features.media {
+            return Self {
+                albedo: Rgb::one(),
+                roughness: Float::of(1.0),
+                distance,
+                ..Self::zero()
+            };
+        }
+        let path = Path::along(*ray, Rgb::one()).scattered_if(behind.gt(0.0));
+        Self {
+            albedo: compress(arrive::beyond(store, uniforms, active, &path).light),
+            distance,
+            ..Self::zero()
+        }
     }
 
     fn of_surface(
@@ -190,17 +214,33 @@ impl<L: Lanes> Sight<L> {
         let inner = fresnel::refracted_cosine(eta, cosine);
         let crosses = clear.gt(0.5) & inner.gt(0.0);
         let bent = normal.mul_add(cosine / eta - inner, ray.direction / eta);
+        // A blended surface always stops it: a random albedo would bias the light that is divided by it.
+        let reach = if store.features.cutouts { SPLITTING } else { FAR };
         let onward = Ray {
             origin: facing
                 .mul_add(crosses.select(-surface.clearance, surface.clearance), surface.position),
             reach: (p.roughness.lt(CLEAR_BELOW) & (clear.gt(0.5) | p.metalness.gt(0.9)))
-                .keep(Float::of(FAR)),
+                .keep(Float::of(reach)),
             direction: crosses.select(bent, (-ray.direction).reflect(normal)).normalize(),
             slot: ray.slot,
         };
-        // A catcher shows the background, whatever its own colour.
-        let (albedo, matte) =
-            material.flags.has(flags::CATCHER).select((Rgb::one(), Rgb::one()), (albedo, matte));
-        Self { albedo, matte, normal, roughness, distance, onward }
+        let is_catcher = material.flags.has(flags::CATCHER);
+        let emits = textured.emission.max_element().gt(0.0);
+        let mut own =
+            Self { albedo, matte, normal, roughness, distance, onward, is_catcher, emits };
+        if store.features.catchers {
+            // It shows the background, whatever its own colour.
+            own = active.when(is_catcher, own, |active| {
+                let albedo = Self::of_sky(spot, active, (ray, behind)).albedo;
+                Self {
+                    albedo,
+                    matte: albedo,
+                    roughness: Float::of(1.0),
+                    onward: Ray::zero(),
+                    ..own
+                }
+            });
+        }
+        own
     }
 }

@@ -117,10 +117,13 @@ pub(super) fn locate<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
         });
     let (now, (before, was_seen)) =
         (spot.uniforms.view.camera.project(place.position).0, past.camera.project(origin));
-    let offset = (past.has_moved | past.is_edited)
+    // Parallel rays all see one point of the sky.
+    let shifts = place.is_surface() | !past.camera.orthographic;
+    let offset = ((past.has_moved | past.is_edited) & shifts)
         .keep(was_seen.select(before - now, Vec2::splat(Float::of(-1e6))));
+    let sampler = spot.uniforms.sampler(spot.store.features, spot.pixel, Uint::of(0));
     let Vec2 { x, y } =
-        (now - spot.place()).map(|own| (own * (1.0 / JITTER_RANGE)).clamp(-1.0, 1.0));
+        spot.uniforms.jitter(spot.store, spot.active, sampler) * Float::of(1.0 / JITTER_RANGE);
     let (jitter, distance) =
         (pack_snorm(x, 16) | (pack_snorm(y, 16) << 16), (place.position - ray.origin).length());
     canvas.write(PLACE, place);

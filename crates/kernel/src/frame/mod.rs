@@ -175,7 +175,7 @@ steps! {
     Weigh = still::weigh, false, [FRESH, SIFTED];
     /// Tames outliers, steadies variances, and packs the guides.
     Prepare = sift::prepare, false, [GUIDE, SIGNALS];
-    /// One level of the wavelet. Its argument is the distance between taps.
+    /// One level of the wavelet. Its arguments are the distance between taps, and whether the second signal is shiny.
     Sift = sift::sift, false, [SIFTED];
     /// Blends the filtered signals into a film's picture, as far as its noise warrants.
     Finish = still::finish, false, [FINISHED];

@@ -163,7 +163,13 @@ pub(super) fn sift<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>
     };
     let first = filter(0, Float::of(0.0));
     // The reflections in smooth surfaces have edges that no guide shows.
-    let sharpness = (stride.to_float() / own.roughness.mul_add(ROUGH_RADIUS, 1.0)).squared();
+    let sharpness = spot
+        .frame
+        .arguments
+        .1
+        .ne(0)
+        .keep(stride.to_float() / own.roughness.mul_add(ROUGH_RADIUS, 1.0))
+        .squared();
     let second = spot.active.when(spot.frame.has_second, Signal::zero(), |_| filter(1, sharpness));
     canvas.write(SIFTED, (first, second));
 }

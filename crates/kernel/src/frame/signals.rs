@@ -1,6 +1,6 @@
 //! The way of a frame's paths into two signals, matte and shiny, and of those back into light.
 
-use raywright_lanes::{Float, Lanes, Value, kernel};
+use raywright_lanes::{Float, Lanes, Mask, Value, kernel};
 
 use super::Spot;
 use super::guides::{Albedo, Chain};
@@ -30,6 +30,12 @@ fn divisors<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> (Rgb<L
     (divisor(chain.color), divisor(albedo.color - chain.color))
 }
 
+/// A shadow catcher has no shiny light, so that signal carries its noisy alpha.
+#[kernel]
+fn is_caught<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> Mask<L> {
+    spot.own::<Chain<L>>(canvas, CHAIN).length.lt(0.0)
+}
+
 #[kernel(call)]
 pub(super) fn split<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L>) {
     let (number, count) = spot.frame.arguments;
@@ -46,9 +52,13 @@ pub(super) fn split<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L
         (spot.own(canvas, SCATTER), spot.own(canvas, LANDING));
     let (position, (matte, shiny)) =
         (spot.own::<Landing<L>>(canvas, PLACE).position, divisors(spot, canvas));
-    let shares = scatter.shares(matte / (matte + shiny));
+    let is_caught = is_caught(spot, canvas);
+    let shares =
+        is_caught.select((Rgb::one(), Rgb::one()), scatter.shares(matte / (matte + shiny)));
     let (from_light, from_rest) = (direct * shares.0 / matte, rest * shares.1 / matte);
     let glossy = (direct * (Rgb::one() - shares.0) + rest * (Rgb::one() - shares.1)) / shiny;
+    let clear = total.clear.clamp(0.0, 1.0) / count.to_float();
+    let glossy = is_caught.select(Rgb::splat(clear), glossy);
     let reach = shares.1.mean().lt(0.5).keep((landing.position - position).length());
 
     let earlier = (
@@ -72,10 +82,7 @@ pub(super) fn split<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<L
             Fresh { color: second.color + glossy, reach: second.reach.max(reach) },
         ),
     );
-    canvas.write(
-        GLOW,
-        glow.plus(Gain { light: seen, clear: total.clear.clamp(0.0, 1.0) / count.to_float() }),
-    );
+    canvas.write(GLOW, glow.plus(Gain { light: seen, clear }));
     canvas.write(RESERVOIR, Reservoir { source, light, count: Float::of(1.0) });
 }
 
@@ -84,5 +91,11 @@ pub(super) fn compose<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas
     let ((first, second), glow): ((Signal<L>, Signal<L>), Gain<L>) =
         (spot.own(canvas, SIGNALS), spot.own(canvas, GLOW));
     let (matte, shiny) = divisors(spot, canvas);
-    canvas.write(LIGHT, glow.plus(Gain::of(first.color * matte + second.color * shiny)));
+    let light = glow.light + first.color * matte;
+    let caught = Gain { light, clear: second.color.x };
+    canvas.write(
+        LIGHT,
+        is_caught(spot, canvas)
+            .select(caught, Gain { light: light + second.color * shiny, ..glow }),
+    );
 }

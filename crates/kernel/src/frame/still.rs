@@ -3,8 +3,8 @@
 use raywright_lanes::{Float, Lanes, kernel};
 
 use super::Spot;
-use super::guides::Albedo;
-use super::plane::{ALBEDO, Canvas, FINISHED, FRESH, PICTURE, SIFTED, SIGNALS, TALLY};
+use super::guides::{Albedo, Normal};
+use super::plane::{ALBEDO, Canvas, FINISHED, FRESH, NORMAL, PICTURE, SIFTED, SIGNALS, TALLY};
 use super::sift::Signal;
 use crate::film::{Pixel, Tally};
 use crate::math::{Rgb, TINY};
@@ -73,7 +73,8 @@ fn trust<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>, which: usize
     }
     let is_young = spot.own::<Signal<L>>(canvas, FRESH.half(which)).variance.to_bits().has(1 << 31);
     let samples = spot.own::<Tally<L>>(canvas, TALLY).samples().to_float().max(16.0);
-    let allowance = TRUST * (16.0 / samples).sqrt() / ((samples * (1.0 / FADES_AT)).squared() + 1.0);
+    let allowance =
+        TRUST * (16.0 / samples).sqrt() / ((samples * (1.0 / FADES_AT)).squared() + 1.0);
     is_young.select(Float::of(1.0), (allowance * noise / change).min(1.0))
 }
 
@@ -88,8 +89,15 @@ pub(super) fn finish<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
     // A pixel that is all noise takes nothing of itself, however its neighbours fare.
     let raw: Signal<L> = spot.own(canvas, FRESH);
     let is_wild = raw.variance.abs().gt(16.0 * color.color.mean().squared());
-    let radiance =
-        blend(pixel.radiance, filtered, is_wild.select(Float::of(1.0), trust(spot, canvas, 0)));
+    // Plain sky has no noise, and a small emitter is no outlier.
+    let Normal { direction, roughness } = spot.own(canvas, NORMAL);
+    let is_true = (direction.length_squared().eq(0.0) & roughness.eq(0.0))
+        | (roughness.lt(0.0) & pixel.radiance.mean().gt(1.5 * filtered.mean()));
+    let radiance = blend(
+        pixel.radiance,
+        filtered,
+        (!is_true).keep(is_wild.select(Float::of(1.0), trust(spot, canvas, 0))),
+    );
     let alpha = spot.active.when(spot.frame.has_second, pixel.alpha, |_| {
         pixel.alpha.lerp(alpha.color.x, trust(spot, canvas, 1))
     });

@@ -28,7 +28,7 @@ use crate::geometry::mesh::Triangle;
 use crate::geometry::{Hit, Ray, SEEING, SPLITTING};
 use crate::light::mis_weight;
 use crate::light::tree::Receiver;
-use crate::math::{Rgb, Vec3, pack_snorm, unpack_snorm};
+use crate::math::{Rgb, Vec2, Vec3, pack_snorm, unpack_snorm};
 use crate::sampling::sobol::{self, Dimension, Sampler};
 use crate::sampling::{filter, warp};
 
@@ -96,6 +96,10 @@ impl<L: Lanes> Path<L> {
         Self { ray, throughput, eta: Float::of(1.0), ..Self::zero() }
     }
 
+    pub(crate) fn scattered_if(self, has_scattered: Mask<L>) -> Self {
+        Self { state: self.state | has_scattered.keep(Uint::of(state::SCATTERED)), ..self }
+    }
+
     /// Whether the ray is the camera's.
     fn is_first(&self) -> Mask<L> {
         self.travelled.eq(0.0)
@@ -146,6 +150,18 @@ impl<L: Lanes> Uniforms<L> {
         Triangle::of(store.memory, active, instance, hit.triangle)
     }
 
+    /// From a pixel's centre to its sample.
+    pub(crate) fn jitter(
+        &self,
+        store: Store<'_, L>,
+        active: Mask<L>,
+        sampler: Sampler<L>,
+    ) -> Vec2<L> {
+        let own =
+            filter::sample(store.memory, active, self.view.filter, sampler.point(Dimension::Pixel));
+        (!self.view.is_probe).keep(self.view.offset.0.select(self.view.offset.1, own))
+    }
+
     pub(crate) fn sampler(&self, features: Features, slot: Uint<L>, depth: Uint<L>) -> Sampler<L> {
         let within = slot & ((1 << self.batch.samples_log2) - 1);
         let sample = self.view.sample_offset + self.batch.held + within;
@@ -167,10 +183,8 @@ pub fn generate<L: Lanes>(
     slot: Uint<L>,
 ) -> Path<L> {
     let sampler = uniforms.sampler(store.features, slot, Uint::of(0));
-    let u = sampler.point(Dimension::Pixel);
-    let offset = filter::sample(store.memory, active, uniforms.view.filter, u);
-    let (view, pixel) = (&uniforms.view, uniforms.pixel(slot));
-    let offset = (!view.is_probe).keep(view.offset.0.select(view.offset.1, offset));
+    let (view, pixel, offset) =
+        (&uniforms.view, uniforms.pixel(slot), uniforms.jitter(store, active, sampler));
     let lens = || (!view.is_probe).keep(warp::disk(sampler.point(Dimension::Lens)));
     let opening = view.camera.ray(pixel, offset, lens);
     let (origin, direction) = active.when(view.is_moving, opening, |_| {
