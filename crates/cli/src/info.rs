@@ -1,11 +1,9 @@
 //! `raywright info`.
 
-use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
-use raywright::scene::glam::{BVec3, DAffine3, DVec3, Vec3};
-use raywright::scene::{Camera, LightShape, Material, Mesh, Node, Placed, Scene, Texels, Texture};
+use raywright::scene::{Camera, LightShape, Material, Mesh, Node, Placed, Texels, Texture};
 use raywright_io::Import;
 use serde::Serialize;
 
@@ -99,48 +97,13 @@ impl Info {
                 node.light.map(|own| Kind { name: node.name.clone(), kind: light_kind(own.shape) }),
             );
         }
-        info.measure(&scene, &placed)?;
+        scene.for_each_instance(|_, mesh, _| {
+            info.instances += 1;
+            info.triangles += mesh.triangles().len() as u64;
+        })?;
+        info.bounds =
+            scene.bounds()?.map(|own| Bounds { min: own.low.into(), max: own.high.into() });
         Ok(info)
-    }
-
-    /// The bounds hold each instance's own box, so they cost nothing for each of its vertices.
-    fn measure(&mut self, scene: &Scene, placed: &[Placed]) -> Result<()> {
-        let (mut boxes, mut min, mut max) = (HashMap::new(), DVec3::INFINITY, DVec3::NEG_INFINITY);
-        for &Placed { node, world_from_node, .. } in placed {
-            let Some(object) = &node.object else { continue };
-            let mesh = scene.get(object.mesh)?;
-            let (low, high) = *boxes.entry(object.mesh).or_insert_with(|| {
-                let used = mesh
-                    .triangles()
-                    .iter()
-                    .flatten()
-                    .map(|&vertex| mesh.positions()[vertex as usize]);
-                used.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), own| {
-                    (low.min(own), high.max(own))
-                })
-            });
-            let mut add = |world: DAffine3| {
-                self.instances += 1;
-                self.triangles += mesh.triangles().len() as u64;
-                let corners = (0..8).map(|bits| {
-                    Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit > 0)), high, low)
-                });
-                for corner in corners
-                    .map(|own| world.transform_point3(own.into()))
-                    .filter(|own| own.is_finite())
-                {
-                    (min, max) = (min.min(corner), max.max(corner));
-                }
-            };
-            match object.batch.map(|batch| scene.get(batch)).transpose()? {
-                Some(batch) => batch.transforms()[..batch.count()]
-                    .iter()
-                    .for_each(|own| add(world_from_node * own.as_daffine3())),
-                None => add(world_from_node),
-            }
-        }
-        self.bounds = min.is_finite().then(|| Bounds { min: min.into(), max: max.into() });
-        Ok(())
     }
 
     fn text(&self) -> String {

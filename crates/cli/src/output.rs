@@ -8,7 +8,7 @@ use raywright::scene::glam::DAffine3;
 use raywright::scene::opencv::{Intrinsics, extrinsics_from_pose};
 use raywright::scene::{Camera, Material, Node, Scene};
 use raywright::{Aov, Channel, Picture, Values};
-use raywright_io::{ExrSamples, OutputFile, PictureFormat, encode_exr, encode_jpeg, encode_png};
+use raywright_io::{Exr, ExrSamples, OutputFile, PictureFormat, encode_jpeg, encode_png};
 use serde::Serialize;
 
 use crate::arguments::RenderArguments;
@@ -128,19 +128,14 @@ impl Outputs {
         let (width, height) = (picture.width(), picture.height());
         let bytes = match self.format {
             PictureFormat::Exr => {
-                let (names, samples): (Vec<_>, Vec<_>) = passes
-                    .into_iter()
-                    .map(|Channel { name, values }| match values {
+                let mut exr = Exr::new(width, height, picture.pixels());
+                exr.channels.extend(passes.into_iter().map(
+                    |Channel { name, values }| match values {
                         Values::Floats(all) => (name, ExrSamples::F32(all)),
                         Values::Integers(all) => (name, ExrSamples::U32(all)),
-                    })
-                    .unzip();
-                encode_exr(
-                    width,
-                    height,
-                    picture.pixels(),
-                    names.iter().map(String::as_str).zip(samples).collect(),
-                )
+                    },
+                ));
+                exr.encode()
             }
             PictureFormat::Png => encode_png(width, height, &picture.to_srgb()),
             PictureFormat::Jpeg => encode_jpeg(width, height, &picture.to_srgb()),

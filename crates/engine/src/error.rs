@@ -35,6 +35,9 @@ pub enum Error {
     /// Pixels were read before any sample was taken.
     #[error("the render holds no samples yet: call `refine` or `converge` first")]
     NoSamples,
+    /// A checkpoint cannot be made, read or resumed.
+    #[error("the checkpoint is refused: {0}")]
+    Checkpoint(&'static str),
     /// The parts of the light were asked for, and would not add up to the picture.
     #[error("the parts of the light would not add up to the picture: {0}")]
     Parts(&'static str),

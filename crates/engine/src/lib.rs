@@ -49,7 +49,9 @@ pub use raywright_kernel::display::ToneMap;
 pub use raywright_kernel::path::LightPart;
 pub use raywright_kernel::sampling::filter::PixelFilter;
 pub use raywright_scene as scene;
-pub use render::{Aov, Channel, Goal, Keyframe, Pick, Render, Showing, Status, Stop, Values};
+pub use render::{
+    Aov, Channel, Checkpoint, Goal, Keyframe, Pick, Render, Showing, Status, Stop, Values,
+};
 pub use report::{MemoryReport, TreeWork, UpdateReport};
 pub use settings::{Preview, RenderSettings, Resolution, SamplingPattern};
 pub use wgpu;

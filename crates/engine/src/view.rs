@@ -2,22 +2,16 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DVec2};
 use raywright_kernel::camera;
 use raywright_kernel::context::View;
 use raywright_kernel::math::{Vec2, Vec3};
 use raywright_lanes::{Float, Mask, Scalar, Uint, Value};
-use raywright_scene::{Camera, look_at, rigid};
+use raywright_scene::stage::Framing;
+use raywright_scene::{Camera, rigid};
 
 use crate::commit::{Bounds, Committed};
 use crate::{Error, Mode, RenderSettings};
-
-/// Where the framing camera stands, seen from the model: at glTF's front, a little right and above.
-const FRAMING_DIRECTION: DVec3 = DVec3::new(0.4, 0.3, 1.0);
-/// The framing camera's angle of view across the picture's shorter side, in radians.
-const FRAMING_ANGLE: f64 = 0.55;
-/// The share of the picture that the model's bounds may take.
-const FRAMING_FILL: f64 = 0.92;
 
 /// The camera that `settings` look through, and its world transform.
 pub fn chosen_camera(
@@ -27,12 +21,9 @@ pub fn chosen_camera(
     let aspect = f64::from(settings.width) / f64::from(settings.height);
     match settings.camera {
         Some(node) => scene.cameras().get(&node).copied().ok_or(Error::NoSuchCamera),
-        None => Ok(scene
-            .cameras()
-            .values()
-            .next()
-            .copied()
-            .unwrap_or_else(|| frame(scene.bounds(), aspect))),
+        None => Ok(scene.cameras().values().next().copied().unwrap_or_else(|| {
+            Framing::default().camera(scene.bounds().unwrap_or(Bounds::UNIT), aspect, false)
+        })),
     }
 }
 
@@ -115,18 +106,4 @@ fn pack_camera(
         width: Uint::of(width),
         height: Uint::of(height),
     }
-}
-
-/// A camera that just holds `bounds` in a picture of this width over height.
-fn frame(bounds: Option<Bounds>, aspect: f64) -> (Camera, DAffine3) {
-    let bounds = bounds.unwrap_or(Bounds { low: -DVec3::ONE, high: DVec3::ONE });
-    let slope_y = (FRAMING_ANGLE / 2.0).tan() / aspect.min(1.0);
-    let pose = look_at(FRAMING_DIRECTION, DVec3::ZERO);
-    let needed = |corner: DVec3| {
-        let local = pose.matrix3.transpose() * (corner - bounds.centre());
-        local.z + (local.x.abs() / aspect).max(local.y.abs()) / (slope_y * FRAMING_FILL)
-    };
-    let distance = bounds.corners().map(needed).fold(0.0, f64::max);
-    let translation = bounds.centre() + pose.z_axis * distance;
-    (Camera::Perspective { yfov: 2.0 * slope_y.atan() as f32 }, DAffine3 { translation, ..pose })
 }

@@ -27,8 +27,8 @@ pub use ies::{Profile, import_ies, load_ies};
 pub use model::{Import, ImportOptions, import_model, load_model, load_model_with};
 pub use output::OutputFile;
 pub use picture::{
-    ExrSamples, LinearPicture, PictureFormat, encode_exr, encode_jpeg, encode_png,
-    load_environment, load_linear_picture, load_texture,
+    Exr, ExrSamples, LinearPicture, PictureFormat, encode_jpeg, encode_png, load_environment,
+    load_linear_picture, load_texture,
 };
 pub use resolver::{FileKind, Folder, Resolver};
 pub use scene_file::{SceneFile, Setting};

@@ -7,6 +7,7 @@
 
 pub mod animation;
 mod batch;
+mod bounds;
 mod camera;
 pub mod color;
 pub mod demo;
@@ -22,11 +23,13 @@ mod pool;
 mod scene;
 pub mod shapes;
 mod sky;
+pub mod stage;
 mod subdivision;
 mod surroundings;
 mod texture;
 
 pub use batch::{Batch, BatchChange};
+pub use bounds::Bounds;
 pub use camera::{Camera, look_at, rigid};
 pub use environment::Environment;
 pub use error::SceneError;

@@ -11,6 +11,7 @@ use super::textures::Textures;
 use super::vertices::{Chore, Layout, Part};
 use crate::BuildQuality;
 use crate::accel::{Hull, LeafIndex, Plan, Tree, Triangle};
+use crate::commit::space::bounds_of;
 use crate::heap::{Block, Heap, merged};
 use crate::workshop::Workshop;
 
@@ -285,7 +286,7 @@ impl Packed {
                 index.leaves(edits.positions.iter().cloned())
             };
             if tree.refit(shop, &leaves, |index| triangle(mesh, index)) {
-                self.bounds = Bounds::of(tree.bounds());
+                self.bounds = bounds_of(tree.bounds());
                 return std::mem::replace(hull, tree.hull()) != *hull;
             }
         }

@@ -1,47 +1,13 @@
 //! Render space: the world, moved and scaled so that 32-bit floats serve what is looked at.
 
-use glam::{BVec3, DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
+pub use raywright_scene::Bounds;
 
 use crate::accel::Aabb;
 
-/// A box, in 64-bit floats.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub low: DVec3,
-    pub high: DVec3,
-}
-
-impl Bounds {
-    /// None if `aabb` is empty.
-    pub fn of(aabb: Aabb) -> Option<Self> {
-        aabb.valid().then(|| Self { low: aabb.min.as_dvec3(), high: aabb.max.as_dvec3() })
-    }
-
-    pub fn join(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    pub fn centre(self) -> DVec3 {
-        self.low.midpoint(self.high)
-    }
-
-    pub fn size(self) -> f64 {
-        (self.high - self.low).max_element()
-    }
-
-    pub fn corners(self) -> impl Iterator<Item = DVec3> {
-        (0..8).map(move |i| {
-            DVec3::select(BVec3::new(i & 1 > 0, i & 2 > 0, i & 4 > 0), self.high, self.low)
-        })
-    }
-
-    /// The bounds of this box's image, if that is finite.
-    pub fn transformed(self, transform: DAffine3) -> Option<Self> {
-        let centre = transform.transform_point3(self.centre());
-        let half = transform.matrix3.abs() * (self.high - self.low) / 2.0;
-        (centre.is_finite() && half.is_finite())
-            .then_some(Self { low: centre - half, high: centre + half })
-    }
+/// None if `aabb` is empty.
+pub fn bounds_of(aabb: Aabb) -> Option<Bounds> {
+    aabb.valid().then(|| Bounds { low: aabb.min.as_dvec3(), high: aabb.max.as_dvec3() })
 }
 
 /// The origin and the unit of render space, in the world.

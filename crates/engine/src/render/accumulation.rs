@@ -57,16 +57,16 @@ impl Shown {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Run {
     /// None before the first slice.
-    commit: Option<u64>,
+    pub commit: Option<u64>,
     pub size: (u32, u32),
     /// The samples that earlier runs have used up, where frames must not repeat their noise.
     pub skipped: u32,
     /// The solids around the camera.
-    nest: Option<Nest<Scalar>>,
+    pub nest: Option<Nest<Scalar>>,
     pub samples: u32,
     pub paths: u64,
     /// The noise target that has stopped pixels, the samples at its last check, and the pixels that go on.
-    adapted: Option<(f32, u32, u32)>,
+    pub adapted: Option<(f32, u32, u32)>,
 }
 
 impl Run {

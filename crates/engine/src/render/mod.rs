@@ -1,6 +1,7 @@
 //! One picture in progress.
 
 mod accumulation;
+mod checkpoint;
 mod develop;
 mod frames;
 mod goal;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::accumulation::{Accumulation, Shown, Worked};
+pub use self::checkpoint::Checkpoint;
 pub use self::goal::{Goal, Showing, Status, Stop};
 pub use self::motion::Keyframe;
 pub use self::passes::{Aov, Channel, Values};

@@ -58,3 +58,26 @@ fn passing_a_blended_surface_depends_on_the_seed() {
         assert!((440..584).contains(&differing), "{differing} of 1024");
     }
 }
+
+#[test]
+fn a_resumed_render_gives_the_bits_of_an_unbroken_one() {
+    let (scene, settings) = (raywright::scene::demo::cornell(), sharp(24, 24).with_bounces(3));
+    for (device, noise) in
+        devices().into_iter().flat_map(|own| [(own.clone(), None), (own, Some(0.1))])
+    {
+        let start =
+            || raywright::Engine::new(device.clone(), &scene).unwrap().render(settings).unwrap();
+        let goal = |samples: u32| {
+            noise.map_or(samples.into(), |own| raywright::Goal::from(samples).with_noise(own))
+        };
+        let (mut whole, mut first, mut second) = (start(), start(), start());
+        whole.converge(goal(100)).unwrap();
+        first.converge(goal(53)).unwrap();
+        let bytes = first.checkpoint().unwrap().to_bytes();
+        assert!(raywright::Checkpoint::from_bytes(&bytes[..bytes.len() - 16]).is_err());
+        second.resume(&raywright::Checkpoint::from_bytes(&bytes).unwrap()).unwrap();
+        second.converge(goal(100)).unwrap();
+        assert_eq!(second.read_pixels().unwrap(), whole.read_pixels().unwrap());
+        assert_eq!(second.checkpoint().unwrap().counts().contains(&32), noise.is_some());
+    }
+}

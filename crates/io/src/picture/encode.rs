@@ -1,8 +1,5 @@
 //! Turns pixels, in rows from the top, into the bytes of a picture file.
 
-use std::io::Cursor;
-
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, Image, WritableImage};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
@@ -10,32 +7,6 @@ use image::{ExtendedColorType, ImageEncoder};
 use crate::{Error, PictureFormat};
 
 const JPEG_QUALITY: u8 = 95;
-
-pub use exr::prelude::FlatSamples as ExrSamples;
-
-/// An OpenEXR file that keeps every bit of 32-bit `R`, `G`, `B` and `A`, and of `more` channels.
-pub fn encode_exr(
-    width: u32,
-    height: u32,
-    rgba: &[[f32; 4]],
-    more: Vec<(&str, ExrSamples)>,
-) -> Result<Vec<u8>, Error> {
-    let plane = |index: usize| ExrSamples::F32(rgba.iter().map(|pixel| pixel[index]).collect());
-    let planes = ["R", "G", "B", "A"].into_iter().zip((0..).map(plane)).chain(more);
-    let channels =
-        AnyChannels::sort(planes.map(|(name, samples)| AnyChannel::new(name, samples)).collect());
-    let mut lengths = channels.list.iter().map(|channel| channel.sample_data.len());
-    let pixels = lengths.find(|&length| length != rgba.len()).unwrap_or(rgba.len());
-    encode(PictureFormat::Exr, width, height, pixels, |bytes| {
-        Image::from_encoded_channels(
-            (width as usize, height as usize),
-            Encoding::SMALL_LOSSLESS,
-            channels,
-        )
-        .write()
-        .to_unbuffered(Cursor::new(bytes))
-    })
-}
 
 /// An eight-bit PNG file with alpha.
 pub fn encode_png(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>, Error> {
@@ -59,7 +30,7 @@ pub fn encode_jpeg(width: u32, height: u32, srgb: &[[u8; 4]]) -> Result<Vec<u8>,
 }
 
 /// The codecs panic on a wrong pixel count, so it is checked before `write` runs.
-fn encode<E: std::error::Error>(
+pub(super) fn encode<E: std::error::Error>(
     format: PictureFormat,
     width: u32,
     height: u32,

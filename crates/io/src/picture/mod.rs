@@ -2,13 +2,15 @@
 
 mod decode;
 mod encode;
+mod exr;
 mod format;
 mod ktx2;
 mod linear;
 mod set;
 mod texture;
 
-pub use encode::{ExrSamples, encode_exr, encode_jpeg, encode_png};
+pub use self::exr::{Exr, ExrSamples};
+pub use encode::{encode_jpeg, encode_png};
 pub use format::PictureFormat;
 pub use linear::{LinearPicture, load_environment, load_linear_picture};
 pub(crate) use set::{Location, TextureSet, Wanted};

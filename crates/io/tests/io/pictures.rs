@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use raywright_io::{
-    PictureFormat, encode_exr, encode_jpeg, encode_png, load_environment, load_linear_picture,
+    Exr, PictureFormat, encode_jpeg, encode_png, load_environment, load_linear_picture,
 };
 use tempfile::NamedTempFile;
 
@@ -18,7 +18,7 @@ fn file(bytes: &[u8]) -> NamedTempFile {
 fn exr_keeps_every_bit() {
     let pixels: Vec<_> = (0..120).map(|i| [i as f32 / 7.0, 1.234_567e9, -1e-20, 0.3]).collect();
     let picture =
-        load_linear_picture(file(&encode_exr(3, 40, &pixels, Vec::new()).unwrap()).path()).unwrap();
+        load_linear_picture(file(&Exr::new(3, 40, &pixels).encode().unwrap()).path()).unwrap();
     assert_eq!((picture.width, picture.height, picture.pixels), (3, 40, pixels));
 }
 
@@ -48,7 +48,7 @@ fn broken_environments_are_refused() {
     assert_says(refusal(&encode_png(1, 1, &[[0; 4]]).unwrap()), "not a Radiance HDR or OpenEXR");
     assert_says(refusal(b"#?RADIANCE\n\n-Y 30000 +X 30000\n"), "texels are more than the limit");
     assert_says(refusal(b"#?RADIANCE\n\n-Y 2 +X 2\n"), "cut short");
-    let exr = encode_exr(2, 2, &[[1.0; 4]; 4], Vec::new()).unwrap();
+    let exr = Exr::new(2, 2, &[[1.0; 4]; 4]).encode().unwrap();
     (0..exr.len()).step_by(7).for_each(|length| assert_says(refusal(&exr[..length]), ": "));
 }
 
@@ -74,7 +74,7 @@ fn formats_know_their_names_and_sizes() {
     assert_says(PictureFormat::from_path("a.tif".as_ref()).unwrap_err(), "a.tif: the name must");
     assert_says(Jpeg.check_size(70_000, 1).unwrap_err(), "70000x1");
     assert!(Png.check_size(70_000, 1).is_ok());
-    assert_says(encode_exr(2, 2, &[[0.0; 4]], Vec::new()).unwrap_err(), "2x2, but has 1 pixels");
+    assert_says(raywright_io::Exr::new(2, 2, &[[0.0; 4]]).encode().unwrap_err(), "2x2, but has 1 pixels");
 }
 
 #[test]

@@ -32,6 +32,7 @@ use super::records::{Slots, Users};
 use super::space::Focus;
 use super::{Bounds, Space};
 use crate::accel::{Format, Roots, Top};
+use crate::commit::space::bounds_of;
 use crate::heap::{Heap, Slab};
 use crate::workshop::Workshop;
 
@@ -221,7 +222,7 @@ impl Objects {
 
     fn traced_bounds(&self) -> Option<Bounds> {
         let flat = self.flat.as_ref().map(|flat| flat.bounds);
-        flat.into_iter().chain(Bounds::of(self.top.bounds())).reduce(Bounds::join)
+        flat.into_iter().chain(bounds_of(self.top.bounds())).reduce(Bounds::join)
     }
 
     fn focus(&self, site: &Site<'_>) -> Focus {
