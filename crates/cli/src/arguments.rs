@@ -1,59 +1,34 @@
-//! The command line.
+//! The flags that all rendering commands share.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, ValueEnum, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use raywright::{
-    Aov, BuildQuality, DeviceChoice, Goal, PixelFilter, Render, RenderSettings, SamplingPattern,
+    Aov, BuildQuality, DeviceChoice, DeviceOptions, Goal, PixelFilter, Render, RenderSettings,
+    SamplingPattern,
 };
 
 use crate::look::{DisplayArguments, SurroundingsArguments};
 use crate::method::{DenoiserName, Method, ModeName};
 use crate::model::{ModelArguments, Moment};
+use crate::staging::StageArguments;
 
-/// Path-traced pictures of 3D models, on the CPU or the GPU.
-#[derive(Parser)]
-#[command(name = "raywright", version)]
-pub enum Command {
-    /// Render a scene to a picture
-    #[command(args_override_self = true, allow_negative_numbers = true)]
-    Render(Box<RenderArguments>),
-    /// Describe a model, and what of it would be dropped
-    Info(InfoArguments),
-    /// List the devices that --device can name
-    Devices,
-}
-
-#[derive(Args)]
-pub struct InfoArguments {
-    /// Anything that `raywright render` takes
-    pub file: PathBuf,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub model: ModelArguments,
-}
-
-#[derive(Args)]
-pub struct RenderArguments {
+/// What to render, and how.
+#[derive(Args, Clone)]
+pub struct Shot {
     /// A glTF, GLB, OBJ, FBX, PLY or STL model, a .toml scene file, or demo:cornell, demo:cornell-spheres, demo:lights or demo:materials
     pub file: PathBuf,
-    /// The picture: tone-mapped .png or .jpg, or linear .exr
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
     /// auto takes a hardware GPU, else the CPU; a NAME is part of one from `raywright devices`
     #[arg(long, value_name = "auto|cpu|gpu|NAME", default_value = "auto")]
     pub device: DeviceChoice,
     /// Threads that build the scene and, on the CPU, render [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
-    /// Write the device, the samples and the times as JSON
-    #[arg(long, value_name = "FILE.json")]
-    pub stats: Option<PathBuf>,
     #[command(flatten)]
     pub model: ModelArguments,
+    #[command(flatten)]
+    pub staging: StageArguments,
     #[command(flatten)]
     pub moment: Moment,
     #[command(flatten)]
@@ -66,9 +41,26 @@ pub struct RenderArguments {
     pub look: DisplayArguments,
 }
 
-impl RenderArguments {
+impl Shot {
     pub fn settings(&self) -> RenderSettings {
         self.method.apply(self.sampling.settings())
+    }
+
+    pub fn device_options(&self) -> DeviceOptions {
+        let mut options = DeviceOptions::default();
+        options.threads = self.threads;
+        options
+    }
+
+    /// The picture's width over its height.
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.sampling.size.0) / f64::from(self.sampling.size.1)
+    }
+
+    /// Whether it gathers independent samples of paths, which can be stopped, resumed and merged.
+    pub fn gathers_paths(&self) -> bool {
+        self.method.mode == ModeName::Path
+            && !matches!(self.method.denoise, Some(DenoiserName::Temporal))
     }
 
     pub fn validate(&self) -> anyhow::Result<()> {
@@ -77,9 +69,8 @@ impl RenderArguments {
         self.moment.validate()?;
         let Sampling { ref aov, noise, clamp, .. } = self.sampling;
         let has_parts = aov.iter().any(|pass| matches!(pass, Aov::Light(_)));
-        let is_temporal = matches!(self.method.denoise, Some(DenoiserName::Temporal));
         anyhow::ensure!(
-            noise.is_none() || (self.method.mode == ModeName::Path && !is_temporal),
+            noise.is_none() || self.gathers_paths(),
             "--noise needs --mode path, and another denoiser than temporal"
         );
         anyhow::ensure!(
@@ -92,7 +83,7 @@ impl RenderArguments {
 }
 
 // These are also the keys of a scene file's `[render]`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Sampling")]
 pub struct Sampling {
     /// Pixels across and down
@@ -146,20 +137,20 @@ pub struct Sampling {
     pub filter: Filter,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Filter {
     Box,
     Gaussian,
     BlackmanHarris,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Pattern {
     Sobol,
     Independent,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Bvh {
     Fast,
     Balanced,
@@ -224,7 +215,7 @@ fn passes(text: &str) -> Result<Vec<Aov>, String> {
     Ok(passes)
 }
 
-fn time(text: &str) -> Result<Duration, &'static str> {
+pub fn time(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds
         .or_else(|| humantime::parse_duration(text).ok())

@@ -7,8 +7,8 @@ use raywright::scene::{Camera, LightShape, Material, Mesh, Node, Placed, Texels,
 use raywright_io::Import;
 use serde::Serialize;
 
-use crate::arguments::InfoArguments;
-use crate::{harmless, shot, source};
+use crate::command::InfoArguments;
+use crate::{harmless, presets, source};
 
 /// The text names no more of each kind than this. JSON names all.
 const MOST_NAMED: usize = 12;
@@ -60,7 +60,7 @@ struct Bounds {
 }
 
 pub fn run(InfoArguments { file, json, model }: InfoArguments) -> Result<()> {
-    let info = Info::new(source::import(&file, shot::scene_file(&file)?, &model)?)?;
+    let info = Info::new(source::import(&file, presets::scene_file(&file)?, &model)?)?;
     let text = if json { serde_json::to_string_pretty(&info)? + "\n" } else { info.text() };
     Ok(std::io::stdout().write_all(text.as_bytes())?)
 }

@@ -7,7 +7,7 @@ use raywright::scene::glam::Vec3;
 use raywright::{Display, ToneMap};
 
 // These are also the keys of a scene file's `[display]`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Display, for .png and .jpg")]
 pub struct DisplayArguments {
     /// Stops, or auto to meter the picture [default: auto for a file with lights, else 0]
@@ -46,7 +46,7 @@ pub enum Exposure {
     Stops(f32),
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Curve {
     PbrNeutral,
     Agx,
@@ -77,10 +77,10 @@ impl DisplayArguments {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Surroundings")]
 pub struct SurroundingsArguments {
-    /// An equirectangular .hdr or .exr, studio or none [default: studio, if the scene has no light]
+    /// An equirectangular .hdr or .exr, studio or none [default: the stage's, or studio if nothing shines]
     #[arg(long, value_name = "FILE|studio|none")]
     pub env: Option<PathBuf>,
     /// Turns the environment counter-clockwise, seen from above
@@ -92,6 +92,15 @@ pub struct SurroundingsArguments {
     /// What the camera sees behind the scene: environment, transparent, a linear R,G,B or a picture
     #[arg(long, value_name = "WHAT", value_parser = backdrop)]
     pub background: Option<Backdrop>,
+    /// The same as --background transparent
+    #[arg(long, conflicts_with = "background")]
+    pub transparent: bool,
+}
+
+impl SurroundingsArguments {
+    pub fn backdrop(&self) -> Option<&Backdrop> {
+        self.background.as_ref().or(self.transparent.then_some(&Backdrop::Transparent))
+    }
 }
 
 #[derive(Clone)]

@@ -1,23 +1,36 @@
 //! The `raywright` command. It uses nothing but the libraries' public interfaces.
 
 mod arguments;
+mod checkpoint;
+mod command;
 mod info;
+mod interrupt;
+mod job;
 mod look;
+mod merge;
 mod method;
 mod model;
 mod output;
+mod presets;
 mod render;
-mod shot;
+mod sequence;
+mod session;
 mod source;
+mod staging;
+mod timeline;
+mod video;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use raywright::{Device, DeviceKind};
 
-use crate::arguments::Command;
+use crate::arguments::Shot;
+use crate::command::Command;
+use crate::timeline::Motion;
 
 /// The exit status for a command line that makes no sense, as is usual.
 const USAGE: u8 = 2;
@@ -37,18 +50,40 @@ fn main() -> ExitCode {
             return ExitCode::from(USAGE);
         }
     };
-    let result = match command {
-        Command::Render(arguments) => render::run(*arguments),
-        Command::Info(arguments) => info::run(arguments),
-        Command::Devices => list_devices(),
-    };
-    result.map_or_else(
-        |error| {
+    match run(command) {
+        Ok(()) if interrupt::is_pending() => ExitCode::from(interrupt::STATUS),
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
             say(&format!("error: {error}"));
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let (command, file) = presets::open(command)?;
+    command.shot().map_or(Ok(()), Shot::validate)?;
+    match command {
+        Command::Render(own) => render::run(&own, file),
+        Command::Turntable(own) => {
+            sequence::run(&own, file, Motion::Turntable(own.frames.unwrap_or(120)))
+        }
+        Command::Animate(own) => sequence::run(&own, file, Motion::Animation(own.frames)),
+        Command::View(shot) => view::run(*shot),
+        Command::Merge(own) => merge::run(own),
+        Command::Info(own) => info::run(own),
+        Command::Devices => list_devices(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "raywright", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+/// Such as "1 frame" or "2 frames".
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// What is wrong with a command line, on one line.

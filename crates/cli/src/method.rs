@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use raywright::{Denoiser, Effects, Mode, RenderSettings, Resolution, Visibility};
 
 // These are also keys of a scene file's `[render]`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Mode and denoiser")]
 pub struct Method {
     /// How the picture is made
@@ -39,7 +39,7 @@ pub enum ModeName {
     Forward,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum DenoiserName {
     Auto,
     None,
@@ -48,7 +48,7 @@ pub enum DenoiserName {
     Oidn,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum VisibilityName {
     Raster,
     Rays,

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use raywright::Keyframe;
+use raywright::scene::animation::Animation;
 use raywright::scene::glam::DVec3;
 use raywright_io::{Import, ImportOptions};
 
-#[derive(Args)]
+/// In seconds, since keys are stored in 32 bits.
+pub const KEY_PRECISION: f64 = 1e-3;
+
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArguments {
     /// The glTF scene, by name or number [default: the file's own choice]
@@ -28,7 +31,7 @@ pub struct ModelArguments {
     pub read_any_file: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Axis {
     X,
     Y,
@@ -46,19 +49,19 @@ impl ModelArguments {
 }
 
 // These are also keys of a scene file's `[render]`.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Camera and animation")]
 pub struct Moment {
     /// The camera, by name or number [default: the first]
     #[arg(long, value_name = "NAME")]
     pub camera: Option<String>,
-    /// Pose the model at this time [default: 0 with --clip, else at rest]
+    /// Pose the model at this time, or start to animate it there [default: 0 with --clip, else at rest]
     #[arg(long, value_name = "SECONDS")]
     pub time: Option<f64>,
     /// The clip to play, by name or number [default: the first, and those that move other nodes]
     #[arg(long, value_name = "NAME")]
     pub clip: Option<String>,
-    /// Frames in a second; the motion pass points to the next one
+    /// Frames in a second, of an animation or a video; the motion pass points to the next one
     #[arg(long, value_name = "N", default_value_t = 24.0)]
     pub fps: f64,
 }
@@ -74,29 +77,30 @@ impl Moment {
         Ok(())
     }
 
-    /// Poses the model. If it moves and `wants_next`, gives the next frame.
-    pub fn pose(&self, import: &mut Import, wants_next: bool) -> Result<Option<Keyframe>> {
+    /// The clips to play. With neither flag there are none, unless it `plays`.
+    pub fn clips(&self, import: &mut Import, plays: bool) -> Result<Vec<usize>> {
         let clips = match (&self.clip, self.time) {
             (Some(name), _) => import.clips(name)?,
-            (None, Some(_)) => import.animation.default_clips(),
-            (None, None) => return Ok(None),
+            (None, None) if !plays => return Ok(Vec::new()),
+            (None, _) => import.animation.default_clips(),
         };
-        let (Import { scene, animation, warnings, .. }, time) = (import, self.time.unwrap_or(0.0));
-        let end = clips.iter().map(|&clip| animation.clips()[clip].duration()).reduce(f64::max);
-        match end {
-            None => warnings.push("there is no animation for --time to play".into()),
-            // Keys are stored in 32 bits.
-            Some(end) if time > end + 1e-3 => {
-                warnings.push(format!("the animation ends at {end:.3} s, and its last pose holds"));
+        match duration(&import.animation, &clips) {
+            None if plays => {
+                bail!("there is no animation to play; `raywright turntable` turns a model")
+            }
+            None => import.warnings.push("there is no animation for --time to play".into()),
+            Some(end) if self.time.is_some_and(|time| time > end + KEY_PRECISION) => {
+                import
+                    .warnings
+                    .push(format!("the animation ends at {end:.3} s, and its last pose holds"));
             }
             Some(_) => {}
         }
-        let mut next = None;
-        if wants_next {
-            animation.pose(scene, &clips, time + 1.0 / self.fps)?;
-            next = Some(Keyframe::new(scene)?);
-        }
-        animation.pose(scene, &clips, time)?;
-        Ok(next)
+        Ok(clips)
     }
+}
+
+/// That of the longest of `clips`, in seconds.
+pub fn duration(animation: &Animation, clips: &[usize]) -> Option<f64> {
+    clips.iter().map(|&clip| animation.clips()[clip].duration()).reduce(f64::max)
 }

@@ -1,7 +1,8 @@
 //! The files that a render writes, checked before it starts.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use raywright::scene::glam::DAffine3;
@@ -11,7 +12,16 @@ use raywright::{Aov, Channel, Picture, Values};
 use raywright_io::{Exr, ExrSamples, OutputFile, PictureFormat, encode_jpeg, encode_png};
 use serde::Serialize;
 
-use crate::arguments::RenderArguments;
+use crate::arguments::Sampling;
+use crate::merge::Part;
+
+/// A picture, with all that is saved beside it.
+pub struct Print {
+    pub picture: Picture,
+    pub passes: Vec<Channel>,
+    pub stats: Stats,
+    pub part: Option<Part>,
+}
 
 /// What `--stats` writes. Times are in seconds.
 #[derive(Serialize)]
@@ -36,7 +46,7 @@ pub struct Stats {
     pub ids: Ids,
 }
 
-type Ids = BTreeMap<&'static str, BTreeMap<usize, String>>;
+pub type Ids = BTreeMap<&'static str, BTreeMap<usize, String>>;
 
 pub fn ids(scene: &Scene, passes: &[Aov]) -> Ids {
     let mut ids = Ids::new();
@@ -76,6 +86,15 @@ impl CameraStats {
     }
 }
 
+/// The format that `output` names, if that can hold the picture.
+pub fn format_of(output: &Path, sampling: &Sampling) -> Result<PictureFormat> {
+    let format = PictureFormat::from_path(output)?;
+    let holds_passes = sampling.aov.is_empty() || format == PictureFormat::Exr;
+    ensure!(holds_passes, "{}: only an .exr file holds the passes of --aov", output.display());
+    format.check_size(sampling.size.0, sampling.size.1)?;
+    Ok(format)
+}
+
 pub struct Outputs {
     picture: OutputFile,
     format: PictureFormat,
@@ -84,15 +103,12 @@ pub struct Outputs {
 
 impl Outputs {
     /// Checks that the files can be written.
-    pub fn open(RenderArguments { output, stats, sampling, .. }: &RenderArguments) -> Result<Self> {
-        let format = PictureFormat::from_path(output)?;
-        let holds_passes = sampling.aov.is_empty() || format == PictureFormat::Exr;
-        ensure!(holds_passes, "{}: only an .exr file holds the passes of --aov", output.display());
-        format.check_size(sampling.size.0, sampling.size.1)?;
+    pub fn open(output: &Path, stats: Option<&Path>, sampling: &Sampling) -> Result<Self> {
+        let format = format_of(output, sampling)?;
         let outputs = Self {
             picture: OutputFile::create(output)?,
             format,
-            stats: stats.as_deref().map(OutputFile::create).transpose()?,
+            stats: stats.map(OutputFile::create).transpose()?,
         };
         let clashes = outputs.stats.as_ref().is_some_and(|stats| stats.replaces(output));
         ensure!(!clashes, "{}: the statistics would overwrite this picture", output.display());
@@ -111,19 +127,18 @@ impl Outputs {
                 std::iter::once(&self.picture).chain(&self.stats).any(|file| file.replaces(input));
             ensure!(
                 !is_harmed,
-                "{}: an output would overwrite this file, which the scene uses",
+                "{}: an output would overwrite this file, which the render uses",
                 input.display()
             );
         }
         Ok(())
     }
 
-    /// `stats` is called once the picture is written.
+    /// The total time runs from `start` until the picture is written.
     pub fn write(
         self,
-        picture: &Picture,
-        passes: Vec<Channel>,
-        stats: impl FnOnce() -> Stats,
+        Print { picture, passes, stats, part }: Print,
+        start: Instant,
     ) -> Result<()> {
         let (width, height) = (picture.width(), picture.height());
         let bytes = match self.format {
@@ -135,6 +150,7 @@ impl Outputs {
                         Values::Integers(all) => (name, ExrSamples::U32(all)),
                     },
                 ));
+                part.map_or(Ok(()), |part| part.put_into(&mut exr))?;
                 exr.encode()
             }
             PictureFormat::Png => encode_png(width, height, &picture.to_srgb()),
@@ -142,7 +158,8 @@ impl Outputs {
         };
         self.picture.write(&bytes?)?;
         if let Some(file) = self.stats {
-            file.write((serde_json::to_string_pretty(&stats())? + "\n").as_bytes())?;
+            let stats = Stats { total_s: start.elapsed().as_secs_f64(), ..stats };
+            file.write((serde_json::to_string_pretty(&stats)? + "\n").as_bytes())?;
         }
         Ok(())
     }

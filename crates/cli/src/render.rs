@@ -3,120 +3,143 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use raywright::{Device, DeviceKind, DeviceOptions, Engine, Goal, Mode, Render, Stop};
+use raywright::{Denoiser, Goal, Mode, Render, Showing, Stop};
+use raywright_io::{OutputFile, SceneFile};
 
-use crate::arguments::RenderArguments;
-use crate::look::Exposure;
-use crate::output::{self, CameraStats, Outputs, Stats};
-use crate::{say, shot, source};
+use crate::checkpoint::CheckpointFile;
+use crate::command::RenderArguments;
+use crate::job::Job;
+use crate::output::Outputs;
+use crate::session::{Loaded, is_mergeable, wants_motion};
+use crate::timeline::Motion;
+use crate::{counted, interrupt, say};
 
-pub fn run(arguments: RenderArguments) -> Result<()> {
-    let start = Instant::now();
-    let (arguments, scene_file) = shot::open(arguments)?;
-    arguments.validate()?;
-    let (mut settings, goal) = (arguments.settings(), arguments.sampling.goal());
-    let outputs = Outputs::open(&arguments)?;
-    let denoiser = arguments.method.denoiser(outputs.is_displayed())?;
-    let mut options = DeviceOptions::default();
-    options.threads = arguments.threads;
-
-    // A GPU's driver takes about as long to start as a model takes to load.
-    let (loaded, load_time, device) = std::thread::scope(|scope| {
-        let device = scope.spawn(|| Device::open_with(&arguments.device, &options));
-        let loading = Instant::now();
-        (source::load(&arguments, scene_file), loading.elapsed(), device.join())
-    });
-    let source::Source { scene, camera, next, notes, files, is_in_real_units } = loaded?;
-    settings.camera = camera;
-    outputs.spare(&files)?;
-    let device = device.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    let engine = Engine::with_quality(device, &scene, arguments.sampling.quality())?;
-    let ids = output::ids(&scene, &arguments.sampling.aov);
-    drop(scene);
-    let info = engine.device().info();
-
-    let sampling = Instant::now();
-    let mut render = engine.render(settings)?;
-    render.set_denoiser(denoiser)?;
-    notes.into_iter().chain(arguments.method.idle_flags()).for_each(|note| say(&note));
-    say(&match info.kind {
-        DeviceKind::Cpu => format!("rendering on {info}, threads: {}", engine.device().threads()),
-        _ => format!("rendering on {info}"),
-    });
-    let compiling = Instant::now();
-    render.wait_for_shaders()?;
-    let compile_time = compiling.elapsed();
-    let stop = converge(&mut render, goal)?;
-    let mut picture = render.read_pixels()?;
-    let passes = render.passes(&arguments.sampling.aov, next.as_ref())?;
-    let denoise_time = render.status().denoise_time;
-    let render_time = sampling.elapsed().saturating_sub(compile_time + denoise_time);
-
-    let mut display = arguments.look.display();
-    let is_metered =
-        arguments.look.exposure.map_or(is_in_real_units, |own| own == Exposure::Metered);
-    if is_metered && outputs.is_displayed() {
-        // Rounded, so that the flag named gives this very picture.
-        display.exposure = (picture.metered_exposure() * 10.0).round() / 10.0;
-        say(&format!("metered the picture; --exposure {} holds it there", display.exposure));
+pub fn run(arguments: &RenderArguments, file: Option<SceneFile>) -> Result<()> {
+    let (start, RenderArguments { output, shot, .. }) = (Instant::now(), arguments);
+    let outputs = Outputs::open(output, arguments.stats.as_deref(), &shot.sampling)?;
+    if let Some(path) = &arguments.checkpoint {
+        ensure!(
+            shot.gathers_paths(),
+            "--checkpoint needs --mode path, and another denoiser than temporal"
+        );
+        ensure!(
+            arguments.resume || !path.exists(),
+            "{}: it is there already; --resume goes on from it",
+            path.display()
+        );
+        OutputFile::create(path)?;
+        outputs.spare(std::slice::from_ref(path))?;
     }
-    picture.set_display(display)?;
-    let camera = CameraStats::new(render.camera()?, arguments.sampling.size);
-    outputs.write(&picture, passes, || Stats {
-        device: info.name.clone(),
-        backend: if info.kind == DeviceKind::Cpu { "cpu" } else { "gpu" },
-        mode: format!("{:?}", settings.mode).to_lowercase(),
-        denoiser: picture.denoiser().into(),
-        spp: picture.samples(),
-        mean_spp: render.status().mean_samples,
-        stopped_by: match stop {
-            Stop::Samples => "samples",
-            Stop::Time => "time",
-            Stop::Noise => "noise",
-            Stop::Cancelled => "cancelled",
-        },
-        load_s: load_time.as_secs_f64(),
-        build_s: engine.last_update().time.as_secs_f64(),
-        compile_s: compile_time.as_secs_f64(),
-        render_s: render_time.as_secs_f64(),
-        denoise_s: denoise_time.as_secs_f64(),
-        total_s: start.elapsed().as_secs_f64(),
-        exposure: display.exposure,
-        camera,
-        ids,
-    })?;
-    let (path, seconds) = (arguments.output.display(), start.elapsed().as_secs_f64());
-    let unit = if settings.mode == Mode::Path { "sample" } else { "frame" };
-    let plural = if picture.samples() == 1 { "" } else { "s" };
-    let denoised = Some(picture.denoiser())
+    let (denoiser, goal) = (shot.method.denoiser(outputs.is_displayed())?, shot.sampling.goal());
+    let mut loaded = Loaded::new(shot, file, Motion::Still)?;
+    let next = loaded.source.go_to(0, wants_motion(shot))?;
+    let files = &loaded.source.import.files;
+    outputs.spare(files)?;
+    let is_part = !outputs.is_displayed() && is_mergeable(shot, &denoiser);
+    let job =
+        (is_part || arguments.checkpoint.is_some()).then(|| Job::new(shot, files)).transpose()?;
+    let keeper = arguments.checkpoint.as_deref().zip(job.clone()).map(|(path, job)| {
+        CheckpointFile { path, job: job.with("sample-offset", shot.sampling.sample_offset.into()) }
+    });
+    let saved = keeper.as_ref().map(|own| own.load(goal.samples)).transpose()?.flatten();
+
+    let (mut session, source) = loaded.start(shot, denoiser)?;
+    let is_metered = source.is_metered && outputs.is_displayed();
+    drop(source);
+    if let Some(checkpoint) = saved {
+        session.render.resume(&checkpoint)?;
+        say(&format!("going on from {}", counted(checkpoint.samples() as usize, "sample")));
+    }
+    let (sampling, bar) = (Instant::now(), Progress::new(goal)?);
+    let stop = match &keeper {
+        Some(keeper) => {
+            bar.converge_keeping(&mut session.render, keeper, arguments.checkpoint_every)?
+        }
+        None => bar.converge(&mut session.render, Duration::MAX)?,
+    };
+    drop(bar);
+    if is_metered {
+        session.meter(&session.render.read_pixels()?);
+    }
+    let print = session.print((sampling, stop), next.as_ref(), job.filter(|_| is_part))?;
+    let samples = counted(
+        print.picture.samples() as usize,
+        if shot.settings().mode == Mode::Path { "sample" } else { "frame" },
+    );
+    let denoised = Some(print.picture.denoiser())
         .filter(|&name| name != "none")
-        .map(|name| format!(", denoised by {name},"));
+        .map(|name| format!(", denoised by {name},"))
+        .unwrap_or_default();
+    outputs.write(print, start)?;
+    let interrupted = if stop == Stop::Cancelled { "interrupted; " } else { "" };
     say(&format!(
-        "wrote {path} with {} {unit}{plural}{} in {seconds:.1} s",
-        picture.samples(),
-        denoised.unwrap_or_default()
+        "{interrupted}wrote {} with {samples}{denoised} in {:.1} s",
+        output.display(),
+        start.elapsed().as_secs_f64()
     ));
     Ok(())
 }
 
-/// Renders behind a progress bar.
-fn converge(render: &mut Render, goal: Goal) -> Result<Stop> {
+/// The way to a goal, behind a bar that shows on a terminal.
+struct Progress {
+    goal: Goal,
+    bar: ProgressBar,
+}
+
+impl Progress {
     const TICKS: f64 = 1e4;
-    let template = if goal.noise.is_some() {
-        "{spinner} {msg} samples, {elapsed}"
-    } else {
-        "{wide_bar} {msg} samples, {eta} left"
-    };
-    let bar = ProgressBar::new(TICKS as u64).with_style(ProgressStyle::with_template(template)?);
-    let stop = render.converge_with(goal, |status| {
-        let by_time = bar.elapsed().div_duration_f64(goal.time_limit.unwrap_or(Duration::MAX));
-        let by_samples = (f64::from(status.samples) + status.partial) / f64::from(goal.samples);
-        bar.set_position((by_samples.max(by_time) * TICKS) as u64);
-        bar.set_message(status.samples.to_string());
-        ControlFlow::Continue(())
-    });
-    bar.finish_and_clear();
-    Ok(stop?)
+
+    fn new(goal: Goal) -> Result<Self> {
+        let template = if goal.noise.is_some() {
+            "{spinner} {msg} samples, {elapsed}"
+        } else {
+            "{wide_bar} {msg} samples, {eta} left"
+        };
+        Ok(Self {
+            goal,
+            bar: ProgressBar::new(Self::TICKS as u64)
+                .with_style(ProgressStyle::with_template(template)?),
+        })
+    }
+
+    /// It is cancelled by an interrupt, or after `pause_after`, once the samples under way are whole.
+    fn converge(&self, render: &mut Render, pause_after: Duration) -> Result<Stop> {
+        let (Self { goal, bar }, start, mut rest) = (self, Instant::now(), self.goal);
+        rest.time_limit = goal.time_limit.map(|limit| limit.saturating_sub(bar.elapsed()));
+        Ok(render.converge_with(rest, |status| {
+            let by_time = bar.elapsed().div_duration_f64(goal.time_limit.unwrap_or(Duration::MAX));
+            let by_samples = (f64::from(status.samples) + status.partial) / f64::from(goal.samples);
+            bar.set_position((by_samples.max(by_time) * Self::TICKS) as u64);
+            bar.set_message(status.samples.to_string());
+            let is_due =
+                interrupt::is_pending() || (start.elapsed() >= pause_after && by_time < 1.0);
+            match is_due && status.partial == 0.0 && status.showing == Showing::Current {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        })?)
+    }
+
+    fn converge_keeping(
+        &self,
+        render: &mut Render,
+        keeper: &CheckpointFile<'_>,
+        interval: Duration,
+    ) -> Result<Stop> {
+        // Each pause would run the denoiser.
+        let denoiser = render.denoiser().clone();
+        render.set_denoiser(Denoiser::None)?;
+        loop {
+            let stop = self.converge(render, interval)?;
+            keeper.save(render)?;
+            if stop != Stop::Cancelled || interrupt::is_pending() {
+                let mut reached = self.goal;
+                (reached.samples, reached.time_limit) = (render.samples(), None);
+                render.set_denoiser(denoiser)?;
+                return Ok(render.converge(reached).map(|_| stop)?);
+            }
+        }
+    }
 }

@@ -1,30 +1,52 @@
 //! From the scene and the environment that the command line names to a lit scene.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use raywright::Keyframe;
 use raywright::scene::glam::Quat;
+use raywright::scene::stage::{Rig, Stage, Staging};
 use raywright::scene::{Background, ColorSpace, Environment, Handle, Node, Scene, demo};
-use raywright::{Aov, Keyframe};
 use raywright_io::{Import, SceneFile};
 
-use crate::arguments::RenderArguments;
-use crate::look::{Backdrop, SurroundingsArguments};
+use crate::arguments::Shot;
+use crate::look::{Backdrop, Exposure, SurroundingsArguments};
 use crate::model::ModelArguments;
+use crate::timeline::{Motion, Timeline};
 
-/// A lit scene.
+/// A lit and staged scene. Its import lists all files that it came from.
 pub struct Source {
-    pub scene: Scene,
-    /// The camera that was named.
-    pub camera: Option<Handle<Node>>,
-    /// The next frame, for the motion pass.
-    pub next: Option<Keyframe>,
-    /// What to tell the user about it.
-    pub notes: Vec<String>,
-    /// The files that it came from.
-    pub files: Vec<PathBuf>,
-    /// Whether it is a file with lights, which are in candela, lux and nits. Demos are lit for the screen.
-    pub is_in_real_units: bool,
+    pub import: Import,
+    pub camera: Handle<Node>,
+    pub timeline: Timeline,
+    /// What to tell the user, besides the import's warnings.
+    pub notes: Vec<&'static str>,
+    /// By default, whether it is a file with lights, which are in candela, lux and nits.
+    pub is_metered: bool,
+    rig: Rig,
+    has_sky: bool,
+}
+
+impl Source {
+    /// Moves everything to the frame of this `index`, from 0. If it `wants_next`, gives the one after.
+    pub fn go_to(&mut self, index: u32, wants_next: bool) -> Result<Option<Keyframe>> {
+        let mut next = None;
+        if wants_next {
+            self.go_to(index + 1, false)?;
+            next = Some(Keyframe::new(&self.import.scene)?);
+        }
+        if !matches!(self.timeline.motion, Motion::Turntable(_)) {
+            self.timeline.pose(&mut self.import, index)?;
+        }
+        let rotation = self.import.scene.surroundings().rotation;
+        let scene = &mut self.import.scene;
+        self.timeline.turn(scene, &self.rig, index)?;
+        // A sky stays with its sun.
+        if self.has_sky && scene.surroundings().rotation != rotation {
+            scene.surroundings_mut().rotation = rotation;
+        }
+        Ok(next)
+    }
 }
 
 fn demo_name(path: &Path) -> Option<&str> {
@@ -47,25 +69,47 @@ pub fn import(path: &Path, file: Option<SceneFile>, flags: &ModelArguments) -> R
     Ok(import)
 }
 
-pub fn load(arguments: &RenderArguments, file: Option<SceneFile>) -> Result<Source> {
-    let RenderArguments { file: path, surroundings: flags, model, moment, sampling, .. } =
-        arguments;
+pub fn load(shot: &Shot, file: Option<SceneFile>, motion: Motion, aspect: f64) -> Result<Source> {
+    let Shot { file: path, surroundings: flags, model, moment, .. } = shot;
     let file = file.map(|file| if flags.env.is_some() { file.without_environment() } else { file });
+    let (has_sky, is_demo) =
+        (file.as_ref().is_some_and(SceneFile::has_sky), demo_name(path).is_some());
     ensure!(
-        !file.as_ref().is_some_and(SceneFile::has_sky)
-            || flags.env_rotation.or(flags.env_strength).is_none(),
+        !has_sky || flags.env_rotation.or(flags.env_strength).is_none(),
         "--env-rotation and --env-strength would part the scene's sky from its sun; edit its [sky]"
     );
+    let is_bare = file.is_none() && !is_demo && flags.env.as_deref() != Some(Path::new("none"));
     let mut import = import(path, file, model)?;
-    let camera = moment.camera.as_ref().map(|name| import.camera(name)).transpose()?;
-    let next = moment.pose(&mut import, sampling.aov.contains(&Aov::Motion))?;
-    let Import { scene, warnings, files, .. } = import;
-    let notes = warnings.iter().map(|warning| format!("warning: {warning}")).collect();
-    let is_in_real_units = demo_name(path).is_none() && has_lights(&scene);
-    let mut source = Source { scene, camera, next, notes, files, is_in_real_units };
-    light(&mut source, flags.env.as_deref())?;
-    surround(&mut source, flags)?;
-    Ok(source)
+    let named = moment.camera.as_ref().map(|name| import.camera(name)).transpose()?;
+    let timeline = Timeline::new(&mut import, moment, motion)?;
+    let bounds = timeline.bounds(&mut import)?;
+    let is_metered = shot
+        .look
+        .exposure
+        .map_or_else(|| !is_demo && has_lights(&import.scene), |own| own == Exposure::Metered);
+
+    surround(&mut import, flags)?;
+    let (scene, turns) = (&mut import.scene, matches!(motion, Motion::Turntable(_)));
+    let (had_environment, asked) = (scene.environment().is_some(), shot.staging.staging());
+    let stage = asked.stage.or((!is_bare).then_some(Stage::None));
+    let rig = Staging { stage, camera: named, bounds, turns, ..asked }.apply(scene, aspect)?;
+    let mut notes = Vec::new();
+    match flags.env {
+        Some(ref name) if name == Path::new("none") => scene.set_environment(None),
+        Some(_) => {}
+        None if !scene.has_light() => {
+            notes.push("the scene has no light, so it gets the studio environment");
+            scene.set_environment(Some(Environment::studio()));
+        }
+        None if stage.is_some() || had_environment => {}
+        None if rig.stage == Stage::None => {
+            notes.push("only the model's own lights are on; --env studio adds more")
+        }
+        None => notes.push("the model stands in the studio; --stage chooses another"),
+    }
+    set_background(&mut import, flags.backdrop())?;
+    let camera = named.filter(|_| !turns).unwrap_or(rig.camera);
+    Ok(Source { import, camera, timeline, notes, is_metered, rig, has_sky })
 }
 
 fn has_lights(scene: &Scene) -> bool {
@@ -73,38 +117,32 @@ fn has_lights(scene: &Scene) -> bool {
     placed.iter().any(|placed| placed.node.light.is_some_and(|light| light.shines()))
 }
 
-fn light(
-    Source { scene, notes, files, .. }: &mut Source,
-    environment: Option<&Path>,
-) -> Result<()> {
-    match environment {
-        Some(name) if name == Path::new("none") => scene.set_environment(None),
+fn surround(Import { scene, files, .. }: &mut Import, flags: &SurroundingsArguments) -> Result<()> {
+    match flags.env.as_deref() {
         Some(name) if name == Path::new("studio") => {
             scene.set_environment(Some(Environment::studio()))
         }
-        Some(path) => {
+        Some(path) if path != Path::new("none") => {
             scene.set_environment(Some(raywright_io::load_environment(path)?));
             files.push(path.into());
         }
-        None if scene.environment().is_some() => {}
-        None if scene.has_light() => {
-            notes.extend(
-                files
-                    .first()
-                    .map(|_| "only the scene's own lights are on; --env studio adds more".into()),
-            );
-        }
-        None => {
-            notes.push("the scene has no light, so it gets the studio environment".into());
-            scene.set_environment(Some(Environment::studio()));
-        }
+        _ => {}
     }
-    Ok(())
+    let surroundings = scene.surroundings_mut();
+    surroundings.strength = flags.env_strength.unwrap_or(surroundings.strength);
+    if let Some(degrees) = flags.env_rotation {
+        ensure!(degrees.is_finite(), "--env-rotation is {degrees}, but must be finite");
+        surroundings.rotation = Quat::from_rotation_y(degrees.to_radians());
+    }
+    Ok(surroundings.validate()?)
 }
 
-fn surround(Source { scene, files, .. }: &mut Source, flags: &SurroundingsArguments) -> Result<()> {
-    let background = match &flags.background {
-        None => scene.surroundings().background,
+fn set_background(
+    Import { scene, files, .. }: &mut Import,
+    backdrop: Option<&Backdrop>,
+) -> Result<()> {
+    scene.surroundings_mut().background = match backdrop {
+        None => return Ok(()),
         Some(Backdrop::Environment) => Background::Environment,
         Some(Backdrop::Transparent) => Background::Transparent,
         Some(Backdrop::Color(color)) => Background::Color(*color),
@@ -113,14 +151,7 @@ fn surround(Source { scene, files, .. }: &mut Source, flags: &SurroundingsArgume
             Background::Picture(scene.add(raywright_io::load_texture(path, ColorSpace::Srgb)?))
         }
     };
-    let surroundings = scene.surroundings_mut();
-    surroundings.background = background;
-    surroundings.strength = flags.env_strength.unwrap_or(surroundings.strength);
-    if let Some(degrees) = flags.env_rotation {
-        ensure!(degrees.is_finite(), "--env-rotation is {degrees}, but must be finite");
-        surroundings.rotation = Quat::from_rotation_y(degrees.to_radians());
-    }
-    Ok(surroundings.validate()?)
+    Ok(scene.surroundings().validate()?)
 }
 
 fn built_in(name: &str) -> Result<Scene> {

@@ -7,7 +7,8 @@ use anyhow::{Result, anyhow};
 use clap::{Args, Parser};
 use raywright_io::{SceneFile, Setting};
 
-use crate::arguments::{Command, RenderArguments, Sampling};
+use crate::arguments::Sampling;
+use crate::command::Command;
 use crate::complaint;
 use crate::look::DisplayArguments;
 use crate::method::Method;
@@ -19,9 +20,10 @@ pub fn scene_file(path: &Path) -> Result<Option<SceneFile>> {
     Ok(is_one.then(|| SceneFile::open(path)).transpose()?)
 }
 
-/// The scene file that `arguments` name, if they do, and the arguments with its settings under them.
-pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<SceneFile>)> {
-    let Some(file) = scene_file(&arguments.file)? else { return Ok((arguments, None)) };
+/// The scene file that `command` names, if it does, and the command with its settings under the flags.
+pub fn open(command: Command) -> Result<(Command, Option<SceneFile>)> {
+    let Some(path) = command.shot().map(|shot| &shot.file) else { return Ok((command, None)) };
+    let Some(file) = scene_file(path)? else { return Ok((command, None)) };
     let empty = || clap::Command::new("");
     let groups = [
         Moment::augment_args(Sampling::augment_args(Method::augment_args(empty()))),
@@ -34,19 +36,17 @@ pub fn open(arguments: RenderArguments) -> Result<(RenderArguments, Option<Scene
     for Setting { key, value, line } in file.settings(&render, &display)? {
         let flag = OsString::from(format!("--{}={value}", key.replace('_', "-")));
         // Alone, so that a bad value is told with its line.
-        parse(["scene".into(), "--output=picture".into(), flag.clone()])
-            .and_then(|alone| alone.validate())
-            .map_err(|cause| anyhow!("{}: line {line}: {cause}", arguments.file.display()))?;
+        parse(["raywright".into(), "view".into(), "scene".into(), flag.clone()])
+            .and_then(|alone| alone.shot().map_or(Ok(()), |shot| shot.validate()))
+            .map_err(|cause| anyhow!("{}: line {line}: {cause}", path.display()))?;
         flags.push(flag);
     }
-    Ok((parse(flags.into_iter().chain(std::env::args_os().skip(2)))?, Some(file)))
+    let mut words = Vec::from_iter(std::env::args_os());
+    words.splice(2..2, flags);
+    Ok((parse(words)?, Some(file)))
 }
 
-/// The words after `raywright render`.
-fn parse(words: impl IntoIterator<Item = OsString>) -> Result<RenderArguments> {
-    match Command::try_parse_from(["raywright".into(), "render".into()].into_iter().chain(words)) {
-        Ok(Command::Render(arguments)) => Ok(*arguments),
-        Ok(_) => unreachable!("the command is `render`"),
-        Err(error) => Err(anyhow!("{}", complaint(&error).trim_start_matches("error: "))),
-    }
+fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command> {
+    Command::try_parse_from(words)
+        .map_err(|error| anyhow!("{}", complaint(&error).trim_start_matches("error: ")))
 }

@@ -1,63 +1,10 @@
-//! The binary, as a user runs it.
+//! `render`, `info` and `devices`.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-/// A triangle with no material, light or camera.
-const BARE_MODEL: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
-    "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-    "bufferViews": [{"buffer": 0, "byteLength": 36}],
-    "buffers": [{"byteLength": 36, "uri":
-        "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}]}"#;
-
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("bare.gltf"), BARE_MODEL).unwrap();
-        fs::write(folder.path().join("broken.gltf"), &BARE_MODEL[..90]).unwrap();
-        let material = r#""material": 0}]}], "images": [{"uri": "old.png"}], "textures": [{"source": 0}],
-            "materials": [{"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}],"#;
-        let textured = BARE_MODEL.replace("0}}]}],", &format!("0}}, {material}"));
-        fs::write(folder.path().join("textured.gltf"), textured).unwrap();
-        Self(folder)
-    }
-
-    /// Runs it as on a machine without a Vulkan driver. Gives its output, or what it said on failing.
-    fn run(&self, line: &str) -> Result<String, String> {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_raywright"));
-        command
-            .args(line.split(' '))
-            .current_dir(&self.0)
-            .env("VK_DRIVER_FILES", "none.json")
-            .env_remove("XDG_RUNTIME_DIR");
-        let output = command.output().unwrap();
-        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        if output.status.success() { Ok(text) } else { Err(text) }
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn stats(&self) -> Value {
-        serde_json::from_slice(&self.read("s.json")).unwrap()
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn brightest(&self, name: &str) -> f32 {
-        let picture = raywright_io::load_environment(&self.0.path().join(name)).unwrap();
-        picture.texels().iter().map(|texel| texel.max_element()).fold(0.0, f32::max)
-    }
-}
+use crate::fixture::*;
 
 #[test]
 fn it_writes_each_format_and_its_statistics() {
@@ -323,21 +270,6 @@ fn passes_go_into_the_exr_with_ids_as_integers() {
     }
 }
 
-/// The bare triangle, which a clip carries from 0 to 1 along X in a second, and two cameras.
-fn animated() -> String {
-    let more = r#""type": "VEC3"}, {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "SCALAR"},
-        {"bufferView": 0, "componentType": 5126, "count": 2, "type": "VEC3"}],
-        "animations": [{"name": "Slide", "samplers": [{"input": 1, "output": 2}],
-            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],
-        "cameras": [{"perspective": {"yfov": 1}}, {"orthographic": {"ymag": 2}}], "extensionsUsed": ["ACME_fur"],"#;
-    let nodes =
-        r#"[{"mesh": 0}, {"camera": 0}, {"name": "Flat", "camera": 1, "translation": [0, 0, 5]}]"#;
-    BARE_MODEL
-        .replace(r#""type": "VEC3"}],"#, more)
-        .replace(r#"[{"mesh": 0}]"#, nodes)
-        .replace("[0]}]", "[0, 1, 2]}]")
-}
-
 #[test]
 fn a_model_is_described() {
     let folder = Folder::new();
@@ -395,9 +327,8 @@ fn it_names_the_mode_and_the_denoiser_that_ran() {
 #[test]
 fn a_missing_denoiser_is_an_error_that_says_how_to_get_it() {
     let folder = Folder::new();
-    let output = Command::new(env!("CARGO_BIN_EXE_raywright"))
-        .args("render demo:cornell -o a.png --device cpu --denoise oidn".split(' '))
-        .current_dir(&folder.0)
+    let output = folder
+        .command("render demo:cornell -o a.png --device cpu --denoise oidn")
         .env("RAYWRIGHT_OIDN", "nowhere.so")
         .output()
         .unwrap();
