@@ -46,17 +46,20 @@ impl Canvas<'_> {
         ]
     }
 
-    /// Stretches `image` over `area`.
+    /// Stretches `image` over `area`, bilinearly.
     pub fn show(&mut self, image: &Image, area: Rect) {
         let [columns, rows] = self.clip(area);
         let (width, height) = (image.size.0 as usize, image.size.1 as usize);
-        let nearest = |at: usize, of: usize, size: usize| (2 * at + 1) * size / (2 * of);
-        let sources = Vec::from_iter((0..columns.len()).map(|x| nearest(x, columns.len(), width)));
-        for (y, row) in rows.clone().enumerate() {
-            let source = &image.pixels[nearest(y, rows.len(), height) * width..][..width];
-            let line = &mut self.pixels[row * self.width..][columns.clone()];
-            for (x, (pixel, &column)) in line.iter_mut().zip(&sources).enumerate() {
-                *pixel = match source[column] {
+        let across = Vec::from_iter(taps(columns.len(), width));
+        let mut source = vec![0; width];
+        for (y, (upper, lower, weight)) in taps(rows.len(), height).enumerate() {
+            let [upper, lower] = [upper, lower].map(|row| &image.pixels[row * width..][..width]);
+            for (own, (&upper, &lower)) in source.iter_mut().zip(upper.iter().zip(lower)) {
+                *own = blend(u32::from_le_bytes(upper), u32::from_le_bytes(lower), weight);
+            }
+            let line = &mut self.pixels[(rows.start + y) * self.width..][columns.clone()];
+            for (x, (pixel, &(left, right, weight))) in line.iter_mut().zip(&across).enumerate() {
+                *pixel = match blend(source[left], source[right], weight).to_le_bytes() {
                     [red, green, blue, 255] => u32::from_le_bytes([blue, green, red, 0]),
                     [red, green, blue, alpha] => over(
                         [red, green, blue, 255].map(|own| times(own, alpha)),
@@ -65,5 +68,37 @@ impl Canvas<'_> {
                 };
             }
         }
+    }
+}
+
+/// For each of `count` pixels, the two of `size` that its centre is between, and the second's share of 256.
+fn taps(count: usize, size: usize) -> impl Iterator<Item = (usize, usize, u32)> {
+    (0..count).map(move |at| {
+        let place = ((2 * at + 1) * size * 128 / count).saturating_sub(128);
+        (place / 256, (place / 256 + 1).min(size - 1), (place % 256) as u32)
+    })
+}
+
+/// Mixes four bytes, two at a time.
+fn blend(a: u32, b: u32, weight: u32) -> u32 {
+    const EVEN: u32 = 0x00ff_00ff;
+    let mix = |a: u32, b: u32| (((a & EVEN) * (256 - weight) + (b & EVEN) * weight) >> 8) & EVEN;
+    mix(a, b) | (mix(a >> 8, b >> 8) << 8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown<const WIDTH: usize>(row: [[u8; 4]; 2]) -> [u32; WIDTH] {
+        let (mut pixels, image) = ([0; WIDTH], Image { size: (2, 1), pixels: row.into() });
+        Canvas { width: WIDTH, pixels: &mut pixels }.show(&image, Rect::EVERYTHING);
+        pixels
+    }
+
+    #[test]
+    fn a_picture_is_exact_at_its_size_and_smooth_when_enlarged() {
+        assert_eq!(shown([[1, 2, 3, 255], [9, 9, 9, 0]]), [0x0001_0203, 0x0060_6060]);
+        assert_eq!(shown([[0, 0, 0, 255], [0, 0, 200, 255]]), [0, 50, 150, 200]);
     }
 }

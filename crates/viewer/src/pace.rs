@@ -20,6 +20,12 @@ impl Default for Pace {
 }
 
 impl Pace {
+    /// How long after a preview the next change is waited for. A slow device waits longer, since a frame
+    /// at the full size cannot be stopped.
+    pub fn rest_time(&self) -> Duration {
+        Duration::from_millis(50) * self.divisor.min(5)
+    }
+
     /// A change drops the temporal denoiser's history, so a divisor that is nearly right stays.
     pub fn observe(&mut self, took: Duration) {
         let (load, divisor) = (took.div_duration_f64(PREVIEW_TIME), f64::from(self.divisor));
@@ -28,7 +34,7 @@ impl Pace {
         if self.late > 1 {
             (self.divisor, self.late) = (fitting.min(2 * self.divisor), 0);
         }
-        self.divisor = self.divisor.min(fitting);
+        self.divisor = self.divisor.min(fitting.max(self.divisor / 2));
     }
 }
 

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use raywright::scene::animation::Animation;
 use raywright::scene::glam::{DAffine3, DVec3};
-use raywright::scene::stage::Framing;
 use raywright::scene::{Bounds, Handle, Node, Scene, SceneError, rigid};
-use raywright::{Device, Engine, Render};
+use raywright::{Device, Engine, Render, RenderSettings};
 
 use crate::message::{Edit, Moment, View};
 use crate::outline::Outline;
@@ -39,14 +38,17 @@ impl Subject {
         let outline = Outline::new(&import, path.to_owned(), is_reload);
         let mut scene = std::mem::take(&mut import.scene);
         let bounds = scene.bounds()?.unwrap_or(Bounds::UNIT);
-        let (lens, pose) = Framing::default().camera(bounds, aspect, false);
+        let engine = Engine::new(device, &scene)?;
+        // Where a scene has no camera, this is the one that frames it.
+        let shape = RenderSettings::new(((aspect * 64.0) as u32).clamp(1, 4096), 64);
+        let (lens, pose) = engine.render(shape)?.camera()?;
         let placed = scene.placed_nodes()?;
         let first =
             placed.iter().filter(|own| own.node.camera.is_some()).map(|own| own.handle).min();
         let home = camera.or(first).unwrap_or_else(|| scene.add_camera(lens, pose));
         let free = scene.add_camera(lens, pose);
         Ok(Self {
-            engine: Engine::new(device, &scene)?,
+            engine,
             scene,
             path: path.to_owned(),
             outline,

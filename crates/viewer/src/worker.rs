@@ -21,8 +21,6 @@ use crate::{Failure, screenshot};
 
 /// With fewer, glass is black while it moves.
 const PREVIEW_BOUNCES: u32 = 6;
-/// How long after a preview the next change is waited for, before work on the full size begins.
-const REST_TIME: Duration = Duration::from_millis(100);
 
 /// What is to be done next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,7 +125,7 @@ impl Worker {
         match self.phase {
             _ if link.has_commands() => {}
             Phase::Sleep => link.backlog.push_back(link.commands.recv().ok()?),
-            Phase::Rest => link.backlog.extend(link.commands.recv_timeout(REST_TIME)),
+            Phase::Rest => link.backlog.extend(link.commands.recv_timeout(self.pace.rest_time())),
             Phase::Preview | Phase::Converge => {}
         }
         link.has_commands();

@@ -41,7 +41,7 @@ impl Controls {
         }
         heading(ui, "Mouse and keys");
         for (input, effect) in HELP {
-            row(ui, input, |ui| ui.weak(effect));
+            row(ui, input, |ui| ui.label(effect));
         }
     }
 }

@@ -44,6 +44,8 @@ struct Selection {
     /// In the node's space, once the worker has measured them.
     bounds: Option<Bounds>,
     placement: Option<node::Placement>,
+    /// Whether the list has yet to scroll to it.
+    is_new: bool,
 }
 
 pub struct Controls {
@@ -194,7 +196,8 @@ impl Controls {
     fn select(&mut self, node: Handle<Node>, material: Option<Handle<Material>>) {
         let Some(own) = self.outline.nodes.get(&node) else { return };
         let material = material.or_else(|| own.object.as_ref()?.materials.first().copied());
-        self.selection = Some(Selection { node, material, bounds: None, placement: None });
+        self.selection =
+            Some(Selection { node, material, bounds: None, placement: None, is_new: true });
         self.tab = Tab::Objects;
         self.command(Command::Measure(node));
     }
@@ -278,7 +281,7 @@ impl Controls {
                 Key::R => _ = self.requests.send(Request::Reload),
                 Key::Home => self.wishes.view = View::Home,
                 Key::Space => self.toggle_playback(),
-                Key::Escape => (self.selection, self.notice) = (None, None),
+                Key::Escape => (self.selection, self.notice, self.load_error) = (None, None, None),
                 _ => {}
             }
         }

@@ -69,13 +69,21 @@ impl Controls {
         };
         let nodes = Vec::from_iter(self.outline.nodes.keys().copied().filter(matches));
         let height = ui.spacing().interact_size.y;
-        let area = egui::ScrollArea::vertical().id_salt("nodes").auto_shrink([false, true]);
+        let mut area = egui::ScrollArea::vertical().id_salt("nodes").auto_shrink([false, true]);
+        if let Some(selection) = &mut self.selection
+            && std::mem::take(&mut selection.is_new)
+            && let Ok(row) = nodes.binary_search(&selection.node)
+        {
+            let pitch = height + ui.spacing().item_spacing.y;
+            area = area.vertical_scroll_offset((row as f32 - 2.0).max(0.0) * pitch);
+        }
         area.max_height(LIST_ROWS * height).show_rows(ui, height, nodes.len(), |ui, rows| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
             for &node in &nodes[rows] {
                 let is_selected = self.selection.as_ref().is_some_and(|own| own.node == node);
                 if ui.selectable_label(is_selected, self.outline.node_name(node)).clicked() {
                     self.select(node, None);
+                    self.selection.iter_mut().for_each(|own| own.is_new = false);
                 }
             }
         });

@@ -64,7 +64,7 @@ impl Controls {
         };
         let purpose = match () {
             () if ui.input(|own| own.modifiers.shift) => Purpose::Focus,
-            () if response.double_clicked() => Purpose::Centre,
+            () if response.double_clicked() || response.triple_clicked() => Purpose::Centre,
             () => Purpose::Select,
         };
         self.command(Command::Pick(precise((at - self.area.min) / self.area.size()), purpose));

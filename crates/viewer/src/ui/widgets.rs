@@ -6,7 +6,7 @@ use egui::emath::Numeric;
 use egui::{Align, ComboBox, DragValue, Label, Layout, Slider, SliderClamping, Ui, vec2};
 use raywright::scene::glam::Vec3;
 
-const LABEL_WIDTH: f32 = 96.0;
+const LABEL_WIDTH: f32 = 112.0;
 
 pub const UNIT: RangeInclusive<f64> = 0.0..=1.0;
 pub const NON_NEGATIVE: RangeInclusive<f64> = 0.0..=1e30;
