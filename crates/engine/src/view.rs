@@ -22,7 +22,7 @@ pub fn chosen_camera(
     match settings.camera {
         Some(node) => scene.cameras().get(&node).copied().ok_or(Error::NoSuchCamera),
         None => Ok(scene.cameras().values().next().copied().unwrap_or_else(|| {
-            Framing::default().camera(scene.bounds().unwrap_or(Bounds::UNIT), aspect, false)
+            Framing::default().camera(scene.bounds().unwrap_or(Bounds::UNIT), aspect)
         })),
     }
 }

@@ -51,12 +51,14 @@ impl Bounds {
     }
 }
 
-/// The bounds of the vertices that `mesh` uses, under `transform`.
-fn measure(mesh: &Mesh, transform: DAffine3) -> Option<Bounds> {
+/// The finite corners of the triangles of `mesh`, under `transform`.
+pub(crate) fn used_vertices(mesh: &Mesh, transform: DAffine3) -> impl Iterator<Item = DVec3> {
     let used = mesh.triangles().iter().flatten().map(|&vertex| mesh.positions()[vertex as usize]);
-    let points =
-        used.map(|own| transform.transform_point3(own.into())).filter(|own| own.is_finite());
-    points.map(|own| Bounds { low: own, high: own }).reduce(Bounds::join)
+    used.map(move |own| transform.transform_point3(own.into())).filter(|own| own.is_finite())
+}
+
+fn measure(mesh: &Mesh, transform: DAffine3) -> Option<Bounds> {
+    used_vertices(mesh, transform).map(|own| Bounds { low: own, high: own }).reduce(Bounds::join)
 }
 
 impl Scene {

@@ -6,8 +6,8 @@ use crate::{Bounds, Camera, SceneError};
 
 /// The angle of view across the picture's shorter side, in radians.
 const ANGLE: f64 = 0.55;
-/// The share of the picture that the model's bounds may take.
-const FILL: f64 = 0.92;
+/// The share of the picture that the model takes. The rest is for its shadow.
+const FILL: f64 = 0.8;
 
 /// From where a model is seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,25 +41,42 @@ impl Framing {
         check("the distance", self.distance, self.distance > 0.0, "finite and above 0")
     }
 
-    /// The camera for a picture of this width over height, and its pose. If the model `turns` about the
-    /// vertical through its centre, it fits at every angle.
-    pub fn camera(&self, bounds: Bounds, aspect: f64, turns: bool) -> (Camera, DAffine3) {
-        let slope_y = (ANGLE / 2.0).tan() / aspect.min(1.0);
+    /// The camera that holds `bounds` in a picture of this width over height, and its pose.
+    pub fn camera(&self, bounds: Bounds, aspect: f64) -> (Camera, DAffine3) {
+        self.fit(bounds.centre(), aspect, false, |visit| bounds.corners().for_each(visit))
+    }
+
+    /// The same for the points that `points` visits. If they turn about the vertical through `centre`, they
+    /// fit at every angle.
+    pub(super) fn fit(
+        &self,
+        centre: DVec3,
+        aspect: f64,
+        turns: bool,
+        points: impl FnOnce(&mut dyn FnMut(DVec3)),
+    ) -> (Camera, DAffine3) {
+        let slope = (ANGLE / 2.0).tan() / aspect.min(1.0);
+        let (across, up) = (slope * FILL * aspect, slope * FILL);
         let pose = DAffine3::from_rotation_y(self.azimuth.to_radians())
             * DAffine3::from_rotation_x(-self.elevation.to_radians());
-        let needed = |corner: DVec3, degrees: u16| {
-            let local = pose.matrix3.transpose()
-                * (corner - bounds.centre()).rotate_y(f64::from(degrees).to_radians());
-            local.z + (local.x.abs() / aspect).max(local.y.abs()) / (slope_y * FILL)
-        };
-        let angles = (0..if turns { 360 } else { 1 }).step_by(5);
-        let distance = angles
-            .flat_map(|degrees| bounds.corners().map(move |own| needed(own, degrees)))
-            .fold(0.0, f64::max);
-        let translation = bounds.centre() + pose.z_axis * distance * self.distance;
-        (
-            Camera::Perspective { yfov: 2.0 * slope_y.atan() as f32 },
-            DAffine3 { translation, ..pose },
-        )
+        // Each side of the view is pushed in until it touches.
+        let sides = [(1.0, 0.0, across), (-1.0, 0.0, across), (0.0, 1.0, up), (0.0, -1.0, up)]
+            .map(|own| pose.matrix3 * DVec3::from(own));
+        let (mut reach, spans) = ([f64::MIN; 4], sides.map(|side| side.with_y(0.0).length()));
+        points(&mut |point| {
+            let own = point - centre;
+            for ((most, side), span) in reach.iter_mut().zip(sides).zip(spans) {
+                *most = most.max(if turns {
+                    side.y * own.y + span * own.with_y(0.0).length()
+                } else {
+                    side.dot(own)
+                });
+            }
+        });
+        let [right, left, top, bottom] = reach;
+        let distance = ((right + left) / across).max((top + bottom) / up) * self.distance;
+        let translation =
+            centre + pose.matrix3 * DVec3::new(right - left, top - bottom, distance) / 2.0;
+        (Camera::Perspective { yfov: 2.0 * slope.atan() as f32 }, DAffine3 { translation, ..pose })
     }
 }

@@ -15,6 +15,7 @@ mod sets;
 use glam::{DAffine3, DVec3, Quat};
 
 pub use self::framing::Framing;
+use crate::bounds::used_vertices;
 use crate::{Bounds, Handle, Material, Node, Scene, SceneError};
 
 /// The lights and the backdrop.
@@ -84,6 +85,20 @@ pub fn lights_itself(scene: &Scene) -> Result<bool, SceneError> {
         || (placed.iter().any(|own| own.node.camera.is_some()) && materials.clone().any(is_bright)))
 }
 
+/// Whether framing can afford to look at each one.
+fn has_few_vertices(scene: &Scene) -> Result<bool, SceneError> {
+    let mut triangles = 0;
+    scene.for_each_instance(|_, mesh, _| triangles += mesh.triangles().len())?;
+    Ok(triangles <= 1 << 21)
+}
+
+fn visit_vertices(scene: &Scene, visit: &mut dyn FnMut(DVec3)) {
+    let walk = scene.for_each_instance(|_, mesh, transform| {
+        used_vertices(mesh, transform).for_each(&mut *visit)
+    });
+    walk.expect("the scene was walked before");
+}
+
 impl Staging {
     /// Adds it all to `scene`, for pictures of this width over height.
     pub fn apply(&self, scene: &mut Scene, aspect: f64) -> Result<Rig, SceneError> {
@@ -110,14 +125,22 @@ impl Staging {
             && matches!(stage, Stage::Studio | Stage::None);
         let bounds =
             if is_untouched || self.bounds.is_some() { self.bounds } else { scene.bounds()? };
-        let bounds = bounds.filter(|own| own.size() > 0.0).unwrap_or(Bounds::UNIT);
+        let measured = bounds.filter(|own| own.size() > 0.0);
+        let bounds = measured.unwrap_or(Bounds::UNIT);
 
         let root = scene.add(Node { name: "stage".into(), ..Node::default() });
         let framing = self.framing.unwrap_or(stage.framing());
         let (lens, pose) = match own {
             Some((_, lens, pose)) => (lens, pose),
-            None if stage == Stage::Cornell => framing.camera(sets::room(bounds), aspect, false),
-            None => framing.camera(bounds, aspect, self.turns),
+            None if stage == Stage::Cornell => framing.camera(sets::room(bounds), aspect),
+            None => {
+                let is_exact =
+                    self.bounds.is_none() && measured.is_some() && has_few_vertices(scene)?;
+                framing.fit(bounds.centre(), aspect, self.turns, |visit| match is_exact {
+                    true => visit_vertices(scene, visit),
+                    false => bounds.corners().for_each(visit),
+                })
+            }
         };
         let camera = match own {
             Some((handle, ..)) if !self.turns => handle,

@@ -1,4 +1,4 @@
-//! What each stage is built of. Lengths are in radii of the model's bounds.
+//! What each stage is built of. Lengths are in radii of the model's bounds, or in half sides of the box.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
@@ -23,19 +23,16 @@ impl Stage {
     /// From where it is usually seen.
     pub fn framing(self) -> Framing {
         match self {
-            Self::Cornell => Framing { azimuth: 0.0, elevation: 0.0, distance: 0.93 },
+            Self::Cornell => Framing { azimuth: 0.0, elevation: 0.0, distance: 0.8 },
             _ => Framing::default(),
         }
     }
 }
 
-fn radius(bounds: Bounds) -> f64 {
-    bounds.low.distance(bounds.high) / 2.0
-}
-
 /// The Cornell box around a model, in which that can turn.
 pub(super) fn room(bounds: Bounds) -> Bounds {
-    let half = 1.3 * radius(bounds);
+    let sides = bounds.high - bounds.low;
+    let half = (0.58 * sides.with_y(0.0).length()).max(0.7 * sides.y);
     let low = (bounds.centre() - half).with_y(bounds.low.y);
     Bounds { low, high: low + 2.0 * half }
 }
@@ -48,7 +45,11 @@ pub(super) fn build(
     bounds: Bounds,
     toward_camera: DVec3,
 ) {
-    let size = radius(bounds);
+    let size = if stage == Stage::Cornell {
+        room(bounds).size() / 2.0
+    } else {
+        bounds.low.distance(bounds.high) / 2.0
+    };
     // A little below the model, so that a flat underside does not fight with the floor.
     let foot = DAffine3::from_translation(bounds.centre().with_y(bounds.low.y - 2e-4 * size));
     let part = |scene: &mut Scene, name: &str, mesh: Mesh, material: Material| {
@@ -112,7 +113,7 @@ pub(super) fn build(
             }
         }
         Stage::Cornell => {
-            let ([x, y, z], white) = (Vec3::AXES.map(|axis| axis * 1.3), Vec3::splat(0.73));
+            let ([x, y, z], white) = (Vec3::AXES, Vec3::splat(0.73));
             for (centre, right, up, color) in [
                 (Vec3::ZERO, x, -z, white),
                 (2.0 * y, x, z, white),
@@ -125,8 +126,8 @@ pub(super) fn build(
             let down = DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2);
             lamp(
                 scene,
-                foot * DAffine3::from_translation(DVec3::Y * 2.59 * size) * down,
-                Vec2::splat(0.9),
+                foot * DAffine3::from_translation(DVec3::Y * 1.99 * size) * down,
+                Vec2::splat(0.7),
                 14.0,
             );
         }
