@@ -74,6 +74,8 @@ pub fn colour(ui: &mut Ui, label: &str, value: &mut Vec3) -> bool {
     let scale = value.max_element().max(1.0);
     let mut rgb = (*value / scale).to_array();
     let changed = row(ui, label, |ui| ui.color_edit_button_rgb(&mut rgb).changed());
+    // An open picker takes the rounding of its own conversions for a change.
+    let changed = changed && !Vec3::from(rgb).abs_diff_eq(*value / scale, 1e-5);
     changed.then(|| *value = Vec3::from(rgb).clamp(Vec3::ZERO, Vec3::ONE) * scale).is_some()
 }
 
