@@ -30,8 +30,9 @@ impl Placement {
         }
         let (scale, rotation, _) = whole.to_scale_rotation_translation();
         let angles = DVec3::from(rotation.normalize().to_euler(EulerRot::XYZEx));
-        // Adding 0 turns -0 into 0.
-        Self { whole, degrees: angles.map(f64::to_degrees) + 0.0, scale }
+        // So that no angle shows as -0.
+        let tidy = |own: f64| if own.abs() < 1e-9 { 0.0 } else { own.to_degrees() };
+        Self { whole, degrees: angles.map(tidy), scale }
     }
 
     fn compose(&mut self) {
