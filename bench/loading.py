@@ -55,9 +55,11 @@ def compare(args: argparse.Namespace, work: Path) -> None:
     print("| Model | Blender, s | MB | Raywright, s | MB | Times faster | Share of memory |")
     print("| --- " * 7 + "|")
     for model in args.models:
-        blender = [sys.executable, script, model, str(SIDE)]
+        blender: list[str | Path] = [sys.executable, script, model, str(SIDE)]
         theirs, ours = medians([blender, raywright(args, model, work)], args.repeat)
-        ratios = f"{theirs[0] / ours[0]:.1f} | {ours[1] / theirs[1]:.2f}" if theirs and ours else "|"
+        ratios = (
+            f"{theirs[0] / ours[0]:.1f} | {ours[1] / theirs[1]:.2f}" if theirs and ours else "|"
+        )
         print(f"| {model.stem} | {cells(theirs)} | {cells(ours)} | {ratios} |", flush=True)
 
 

@@ -36,7 +36,9 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 
 def textures(path: Path, count: int) -> None:
     """The PNG files differ only in a comment, which is enough for each to be decoded and kept."""
-    steps = np.random.default_rng(0).choice([0, 0, 0, 0, 0, 0, 1, 255], (TEXTURE_SIDE, 3 * TEXTURE_SIDE))
+    steps = np.random.default_rng(0).choice(
+        [0, 0, 0, 0, 0, 0, 1, 255], (TEXTURE_SIDE, 3 * TEXTURE_SIDE)
+    )
     rows = np.insert(steps, 0, 1, axis=1).astype(np.uint8)  # Filter 1: steps from the left.
     header = _chunk(b"IHDR", struct.pack(">II5B", TEXTURE_SIDE, TEXTURE_SIDE, 8, 2, 0, 0, 0))
     rest = _chunk(b"IDAT", zlib.compress(rows.tobytes())) + _chunk(b"IEND", b"")

@@ -54,7 +54,7 @@ fn main() -> ExitCode {
         Ok(()) if interrupt::is_pending() => ExitCode::from(interrupt::STATUS),
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            say(&format!("error: {error}"));
+            say(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -79,6 +79,10 @@ fn run(command: Command) -> anyhow::Result<()> {
             Ok(std::io::stdout().write_all(&script)?)
         }
     }
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Such as "1 frame" or "2 frames".

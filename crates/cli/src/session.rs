@@ -12,7 +12,7 @@ use crate::merge::Part;
 use crate::output::{CameraStats, Ids, Print, Stats, ids};
 use crate::source::{self, Source};
 use crate::timeline::Motion;
-use crate::{interrupt, say};
+use crate::{interrupt, joined, say};
 
 /// A scene that has been read, and a device that has been opened.
 pub struct Loaded {
@@ -29,11 +29,7 @@ impl Loaded {
             let (start, source) =
                 (Instant::now(), source::load(shot, file, motion, shot.aspect())?);
             let load_time = start.elapsed();
-            Ok(Self {
-                source,
-                load_time,
-                device: device.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            })
+            Ok(Self { source, load_time, device: joined(device) })
         })
     }
 

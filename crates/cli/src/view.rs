@@ -32,7 +32,7 @@ pub fn run(shot: Shot) -> Result<()> {
         Ok(Loaded { import, camera: Some(camera), is_metered })
     };
     raywright_viewer::run(options, move |path, aspect| {
-        load(path, aspect).map_err(|cause| cause.to_string())
+        load(path, aspect).map_err(|cause| format!("{cause:#}"))
     })
     .map_err(|cause| anyhow!(cause))
 }
