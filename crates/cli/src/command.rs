@@ -113,7 +113,7 @@ pub struct SequenceArguments {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Write each frame's camera, samples and times as JSON
-    #[arg(long, value_name = "####.json")]
+    #[arg(long, value_name = "FOLDER/####.json")]
     pub stats: Option<PathBuf>,
     /// The frames in all [default: 120 for a turntable, else as many as the animation lasts]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]

@@ -1,8 +1,8 @@
 //! What decides a picture besides its samples. Checkpoints and parts to merge carry it, and must agree on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -18,19 +18,12 @@ pub struct Job(BTreeMap<String, Value>);
 
 const FILES: &str = "files";
 
-fn digests(files: &[PathBuf]) -> Result<Vec<String>> {
-    let digest = |path: &PathBuf| {
-        let mut hash = Sha256::new();
-        File::open(path)
-            .and_then(|mut file| std::io::copy(&mut file, &mut hash))
-            .with_context(|| format!("cannot read {} again", path.display()))?;
-        Ok(format!("{:x}", hash.finalize()))
-    };
-    let mut all =
-        files.iter().filter(|path| path.is_file()).map(digest).collect::<Result<Vec<_>>>()?;
-    all.sort();
-    all.dedup();
-    Ok(all)
+fn digest(path: &Path) -> Result<String> {
+    let mut hash = Sha256::new();
+    File::open(path)
+        .and_then(|mut file| std::io::copy(&mut file, &mut hash))
+        .with_context(|| format!("cannot read {} again", path.display()))?;
+    Ok(format!("{:x}", hash.finalize()))
 }
 
 fn name(value: impl clap::ValueEnum) -> Option<String> {
@@ -42,9 +35,24 @@ impl Job {
         Shot { file, model, staging, moment, method, sampling, surroundings, .. }: &Shot,
         files: &[PathBuf],
     ) -> Result<Self> {
+        let readable = files.iter().filter(|path| path.is_file());
+        let digests: BTreeMap<_, _> =
+            readable.map(|path| Ok((path, digest(path)?))).collect::<Result<_>>()?;
         let word = |path: &PathBuf| {
-            if files.contains(path) { json!("a file") } else { json!(path.to_string_lossy()) }
+            digests.get(path).map_or_else(|| json!(path.to_string_lossy()), |own| json!(own))
         };
+        let picture = if let Some(Backdrop::Picture(path)) = surroundings.backdrop() {
+            Some(path)
+        } else {
+            None
+        };
+        // What the scene names by itself keeps its name on any machine.
+        let named = digests.iter().filter(|&(&path, _)| {
+            ![Some(file), surroundings.env.as_ref(), picture].contains(&Some(path))
+        });
+        let named = BTreeSet::from_iter(
+            named.map(|(path, own)| (path.file_name().map(|own| own.to_string_lossy()), own)),
+        );
         let background = surroundings.backdrop().map(|own| match own {
             Backdrop::Environment => json!("environment"),
             Backdrop::Transparent => json!("transparent"),
@@ -52,7 +60,7 @@ impl Job {
             Backdrop::Picture(path) => word(path),
         });
         let flags = json!({
-            FILES: (word(file), digests(files)?),
+            FILES: (word(file), named),
             "scene": model.scene, "variant": model.variant, "up": model.up.and_then(name),
             "stage": staging.stage.and_then(name), "ground": staging.ground.and_then(name),
             "azimuth": staging.azimuth, "elevation": staging.elevation, "distance": staging.distance,

@@ -133,7 +133,11 @@ impl Progress {
         render.set_denoiser(Denoiser::None)?;
         loop {
             let stop = self.converge(render, interval)?;
-            keeper.save(render)?;
+            // The picture may still find room.
+            if let Err(cause) = keeper.save(render) {
+                self.bar
+                    .suspend(|| say(&format!("warning: the checkpoint was not saved: {cause:#}")));
+            }
             if stop != Stop::Cancelled || interrupt::is_pending() {
                 let mut reached = self.goal;
                 (reached.samples, reached.time_limit) = (render.samples(), None);

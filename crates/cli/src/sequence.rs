@@ -30,7 +30,10 @@ const WRITERS: usize = 4;
 fn numbered(pattern: &Path, number: u32) -> Result<PathBuf> {
     let parts = pattern.file_name().and_then(|name| name.to_str()?.rsplit_once('#'));
     let (head, tail) = parts.with_context(|| {
-        format!("{}: the name needs #### for each frame's number", pattern.display())
+        format!(
+            "{}: the name needs #### for each frame's number, unless it is an .mp4 video",
+            pattern.display()
+        )
     })?;
     let stem = head.trim_end_matches('#');
     Ok(pattern.with_file_name(format!(

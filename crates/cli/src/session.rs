@@ -108,8 +108,14 @@ impl Session<'_> {
         job: Option<Job>,
     ) -> Result<Print> {
         let Self { shot, engine, render, .. } = self;
-        let (mut picture, passes) =
-            (render.read_pixels()?, render.passes(&shot.sampling.aov, next)?);
+        let mut wanted = shot.sampling.aov.clone();
+        wanted.retain(|pass| stop != Stop::Cancelled || !matches!(pass, Aov::Light(_)));
+        if wanted != shot.sampling.aov {
+            say(
+                "warning: the parts of the light are left out, since each would take as long again",
+            );
+        }
+        let (mut picture, passes) = (render.read_pixels()?, render.passes(&wanted, next)?);
         let mut display = shot.look.display();
         display.exposure = self.exposure;
         picture.set_display(display)?;

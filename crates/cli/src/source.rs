@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use raywright::Keyframe;
 use raywright::scene::glam::Quat;
-use raywright::scene::stage::{Rig, Stage, Staging};
+use raywright::scene::stage::{Ground, Rig, Stage, Staging};
 use raywright::scene::{Background, ColorSpace, Environment, Handle, Node, Scene, demo};
 use raywright_io::{Import, SceneFile};
 
@@ -92,7 +92,11 @@ pub fn load(shot: &Shot, file: Option<SceneFile>, motion: Motion, aspect: f64) -
     let (scene, turns) = (&mut import.scene, matches!(motion, Motion::Turntable(_)));
     let (had_environment, asked) = (scene.environment().is_some(), shot.staging.staging());
     let stage = asked.stage.or((!is_bare).then_some(Stage::None));
-    let rig = Staging { stage, camera: named, bounds, turns, ..asked }.apply(scene, aspect)?;
+    let fills_view = matches!(stage, Some(Stage::Dark | Stage::Mirror))
+        && matches!(flags.backdrop(), Some(Backdrop::Transparent));
+    let ground = asked.ground.or(fills_view.then_some(Ground::Catcher));
+    let rig =
+        Staging { stage, ground, camera: named, bounds, turns, ..asked }.apply(scene, aspect)?;
     let mut notes = Vec::new();
     match flags.env {
         Some(ref name) if name == Path::new("none") => scene.set_environment(None),
@@ -107,6 +111,7 @@ pub fn load(shot: &Shot, file: Option<SceneFile>, motion: Motion, aspect: f64) -
         }
         None => notes.push("the model stands in the studio; --stage chooses another"),
     }
+    notes.extend((!scene.has_light()).then_some("warning: nothing shines"));
     set_background(&mut import, flags.backdrop())?;
     let camera = named.filter(|_| !turns).unwrap_or(rig.camera);
     Ok(Source { import, camera, timeline, notes, is_metered, rig, has_sky })

@@ -11,6 +11,7 @@ use raywright_io::OutputFile;
 use tempfile::TempDir;
 
 use crate::arguments::Shot;
+use crate::interrupt;
 
 /// Colours are tagged and converted as sRGB; players would otherwise guess.
 const ENCODING: &str = "-c:v libx264 -crf 16 -vf scale=out_color_matrix=bt709,format=yuv420p \
@@ -54,15 +55,18 @@ impl Video {
 
     pub fn push(&mut self, picture: &Picture) -> Result<()> {
         let input = self.encoder.stdin.as_mut().expect("it is piped");
-        input
-            .write_all(picture.to_srgb().as_flattened())
-            .or_else(|cause| self.wait().and(Err(cause.into())))
+        input.write_all(picture.to_srgb().as_flattened()).or_else(|cause| {
+            self.wait()
+                .and_then(|()| if interrupt::is_pending() { Ok(()) } else { Err(cause.into()) })
+        })
     }
 
     fn wait(&mut self) -> Result<()> {
         let (status, log) = (self.encoder.wait()?, std::fs::read(self.folder.path().join("log"))?);
+        // A scheduler may have asked it to stop too, and then it ends its file in good order.
+        let was_stopped = interrupt::is_pending() && status.code() == Some(255);
         ensure!(
-            status.success(),
+            status.success() || was_stopped,
             "ffmpeg failed ({status}): {}",
             String::from_utf8_lossy(&log).trim()
         );

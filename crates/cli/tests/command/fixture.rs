@@ -88,3 +88,13 @@ pub fn animated() -> String {
         .replace(r#"[{"mesh": 0}]"#, nodes)
         .replace("[0]}]", "[0, 1, 2]}]")
 }
+
+/// The README and the manual.
+pub fn pages() -> impl Iterator<Item = String> {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let paths = fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    paths.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap())
+}

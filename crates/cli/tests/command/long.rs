@@ -122,3 +122,18 @@ fn a_part_of_a_changed_model_is_refused() {
     folder.run("render copy.gltf -o b.exr --size 4x4 --spp 1 --sample-offset 1").unwrap();
     assert!(folder.run("merge a.exr b.exr -o all.exr").unwrap_err().contains("files differ"));
 }
+
+#[test]
+fn files_that_change_roles_make_another_picture() {
+    let folder = Folder::new();
+    for (name, seed) in [("one", 1), ("two", 2)] {
+        folder.run(&format!("{SHOT} -o {name}.exr --spp 1 --seed {seed}")).unwrap();
+    }
+    folder.run(&format!("{SHOT} -o a.exr --spp 1 --env one.exr --background two.exr")).unwrap();
+    folder
+        .run(&format!(
+            "{SHOT} -o b.exr --spp 1 --env two.exr --background one.exr --sample-offset 1"
+        ))
+        .unwrap();
+    assert!(folder.run("merge a.exr b.exr -o c.exr").unwrap_err().contains("--background"));
+}

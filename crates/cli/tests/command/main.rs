@@ -5,4 +5,5 @@ mod long;
 mod manual;
 mod render;
 mod sequences;
+mod snippets;
 mod staging;

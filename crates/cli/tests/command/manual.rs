@@ -1,8 +1,5 @@
 //! Every command that the manual and `--help` show.
 
-use std::fs;
-use std::path::Path;
-
 use crate::fixture::*;
 
 /// The lines that start with the command, or with the README's way to run it.
@@ -17,16 +14,10 @@ fn examples(text: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn every_example_runs() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let pages = fs::read_dir(root.join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([root.join("README.md")]);
-    let pages = pages.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap());
     let helps = ["help", "help render", "help turntable", "help animate", "help merge"]
         .map(|line| Folder::new().run(line).unwrap());
     let mut count = 0;
-    for text in pages.chain(helps).filter(|text| examples(text).next().is_some()) {
+    for text in pages().chain(helps).filter(|text| examples(text).next().is_some()) {
         let folder = Folder::new();
         for name in ["model.glb", "fox.glb"] {
             folder.write(name, &animated().replace("Slide", "Run"));
@@ -52,4 +43,21 @@ fn completions_know_the_flags() {
             Folder::new().run(&format!("completions {shell}")).unwrap().contains("frame-range")
         );
     }
+}
+
+#[test]
+fn the_scene_file_of_the_manual_renders() {
+    let folder = Folder::new();
+    let text = pages()
+        .find_map(|page| Some(page.split("```toml\n").nth(1)?.split("```").next()?.to_owned()));
+    folder.write("shot.toml", &text.unwrap());
+    let model = String::from_utf8(folder.read("bare.gltf")).unwrap();
+    folder.write(
+        "car.glb",
+        &model.replace("0}}]}],", r#"0}, "material": 0}]}], "materials": [{"name": "Paint"}],"#),
+    );
+    folder.run("render bare.gltf -o concrete.jpg --size 8x8 --spp 1").unwrap();
+    assert!(
+        !folder.run("render shot.toml -o a.png --size 8x8 --spp 1").unwrap().contains("warning")
+    );
 }

@@ -61,3 +61,21 @@ fn a_faint_glow_does_not_leave_a_model_in_the_dark() {
     folder.run("render glow.gltf -o a.exr --size 8x8 --spp 4").unwrap();
     assert!(folder.brightest("a.exr") > 0.3);
 }
+
+#[test]
+fn neither_a_ground_nor_a_wall_hides_the_model_or_the_transparency() {
+    let folder = Folder::new();
+    for flags in
+        ["--elevation -30", "--stage mirror", "--stage dark --elevation -30", "--stage dark"]
+    {
+        folder
+            .run(&format!("render bare.gltf -o a.png --size 32x32 --spp 8 --transparent {flags}"))
+            .unwrap();
+        let solid = folder.picture("a.png").pixels().filter(|pixel| pixel[3] == 255).count();
+        assert!((100..512).contains(&solid), "{flags}: {solid}");
+    }
+    folder
+        .run("render bare.gltf -o a.png --size 32x32 --spp 8 --stage cornell --azimuth 180")
+        .unwrap();
+    assert!(folder.picture("a.png")[(16, 16)][0] > 40);
+}

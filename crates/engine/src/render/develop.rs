@@ -56,7 +56,8 @@ impl Work {
                 ops.extend([Op::Load { layer: TALLIES, plane: TALLY }, Op::plain(Step::Weigh)]);
                 recipe::sift(&mut ops, false);
             }
-            ops.push(Op::plain(if self.sifts { Step::Finish } else { Step::Smooth }));
+            let step = if self.sifts { Step::Finish } else { Step::Smooth };
+            ops.push(Op::Step(step, [(features.cutouts || features.media).into(), 0]));
             ops.push(Op::Store { plane: FINISHED, layer: DEVELOPED, pixels: kept });
         }
         ops

@@ -177,7 +177,8 @@ steps! {
     Prepare = sift::prepare, false, [GUIDE, SIGNALS];
     /// One level of the wavelet. Its arguments are the distance between taps, and whether the second signal is shiny.
     Sift = sift::sift, false, [SIFTED];
-    /// Blends the filtered signals into a film's picture, as far as its noise warrants.
+    /// Blends the filtered signals into a film's picture, as far as its noise warrants. Its argument is
+    /// whether more than shadow catchers can make the alpha noisy.
     Finish = still::finish, false, [FINISHED];
     /// Finds where each first hit is, and where it was.
     Locate = history::locate, true, [PLACE, ANCHOR, ORIGIN, MOTION];

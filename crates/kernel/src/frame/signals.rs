@@ -32,7 +32,7 @@ fn divisors<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> (Rgb<L
 
 /// A shadow catcher has no shiny light, so that signal carries its noisy alpha.
 #[kernel]
-fn is_caught<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> Mask<L> {
+pub(super) fn is_caught<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &impl Canvas<L>) -> Mask<L> {
     spot.own::<Chain<L>>(canvas, CHAIN).length.lt(0.0)
 }
 

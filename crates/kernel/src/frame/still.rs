@@ -6,6 +6,7 @@ use super::Spot;
 use super::guides::{Albedo, Normal};
 use super::plane::{ALBEDO, Canvas, FINISHED, FRESH, NORMAL, PICTURE, SIFTED, SIGNALS, TALLY};
 use super::sift::Signal;
+use super::signals::is_caught;
 use crate::film::{Pixel, Tally};
 use crate::math::{Rgb, TINY};
 
@@ -98,7 +99,11 @@ pub(super) fn finish<L: Lanes>(spot: &Spot<'_, '_, L>, canvas: &mut impl Canvas<
         filtered,
         (!is_true).keep(is_wild.select(Float::of(1.0), trust(spot, canvas, 0))),
     );
-    let alpha = spot.active.when(spot.frame.has_second, pixel.alpha, |_| {
+    // What is opaque must not take on the transparency beside it.
+    let is_sure =
+        spot.frame.arguments.0.eq(0) | spot.own::<Tally<L>>(canvas, TALLY).samples().ge(32);
+    let is_opaque = pixel.alpha.ge(1.0) & is_sure & !is_caught(spot, canvas);
+    let alpha = spot.active.when(spot.frame.has_second & !is_opaque, pixel.alpha, |_| {
         pixel.alpha.lerp(alpha.color.x, trust(spot, canvas, 1))
     });
     canvas.write(FINISHED, Pixel { radiance, alpha });

@@ -49,7 +49,8 @@ pub enum Ground {
 pub struct Staging {
     /// By default the studio, unless the model [lights itself](lights_itself). A scene's own environment is kept.
     pub stage: Option<Stage>,
-    /// By default the stage's own, but none where no stage was chosen and the model has a camera.
+    /// By default the stage's own, but none where no stage was chosen and the model has a camera, or
+    /// where the camera would be under it.
     pub ground: Option<Ground>,
     /// By default the model's own camera, if it has one.
     pub framing: Option<Framing>,
@@ -152,6 +153,8 @@ impl Staging {
                 ..Node::default()
             }),
         };
+        let hides_model = self.ground != Some(Ground::Plane) && pose.translation.y < bounds.low.y;
+        let ground = if hides_model { Ground::None } else { ground };
         sets::build(scene, root, (stage, ground), bounds, pose.z_axis);
         Ok(Rig {
             camera,

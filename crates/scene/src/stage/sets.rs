@@ -97,8 +97,11 @@ pub(super) fn build(
         Stage::Studio | Stage::Mirror if scene.environment().is_none() => {
             scene.set_environment(Some(Environment::studio()));
             let background = &mut scene.surroundings_mut().background;
-            if ground == Ground::Catcher && *background == Background::Environment {
-                *background = Background::Color(Vec3::splat(0.72));
+            if stage == Stage::Studio
+                && ground != Ground::Plane
+                && *background == Background::Environment
+            {
+                *background = Background::Color(Vec3::splat(0.56));
             }
         }
         Stage::Dark => {
@@ -121,12 +124,17 @@ pub(super) fn build(
                 (y - x, -z, y, Vec3::new(0.65, 0.05, 0.05)),
                 (y + x, z, y, Vec3::new(0.12, 0.45, 0.15)),
             ] {
-                part(scene, "wall", shapes::quad(centre, right, up), Material::matte(color));
+                part(
+                    scene,
+                    "wall",
+                    shapes::quad(centre, right, up),
+                    Material { hides_back: true, ..Material::matte(color) },
+                );
             }
             let down = DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2);
             lamp(
                 scene,
-                foot * DAffine3::from_translation(DVec3::Y * 1.99 * size) * down,
+                foot * DAffine3::from_translation(DVec3::new(0.0, 1.99, 0.55) * size) * down,
                 Vec2::splat(0.7),
                 14.0,
             );
