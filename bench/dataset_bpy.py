@@ -42,6 +42,7 @@ def configure(size: int, samples: int) -> None:
     render.use_compositing = render.use_sequencer = render.use_motion_blur = False
     cycles.samples, cycles.sampling_pattern = samples, "TABULATED_SOBOL"
     cycles.use_denoising = cycles.use_adaptive_sampling = cycles.use_auto_tile = False
+    cycles.sample_clamp_direct = cycles.sample_clamp_indirect = job.CLAMP
     cycles.use_light_tree = False  # It does not pay for one lamp.
     for kind in ("max", "diffuse", "glossy"):
         setattr(cycles, f"{kind}_bounces", job.BOUNCES - 1)  # 0 is direct light only.

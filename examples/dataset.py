@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 import raywright as rw
 
-OBJECTS, VIEWS, BOUNCES, YFOV, LAMP_SIDE = 12, 4, 8, 0.7, 2.0
+OBJECTS, VIEWS, BOUNCES, CLAMP, YFOV, LAMP_SIDE = 12, 4, 8, 10.0, 0.7, 2.0
 PASSES = ["depth", "normal", "instance", "material", "motion"]
 Floats = NDArray[np.float64]
 
@@ -98,7 +98,7 @@ class Studio:
         scene.add_object(ground, self.materials[-1])
         self.lamp = scene.add_node()
         self.cameras = [scene.add_camera(rw.Perspective(YFOV)) for _ in range(VIEWS)]
-        self.engine = rw.Engine(scene, device)
+        self.engine = rw.Engine(scene, device, quality="best")
 
     def shoot(self, seed: int, views: int, size: int, samples: int) -> list[rw.Picture]:
         """The first so many views of one arrangement."""
@@ -121,6 +121,7 @@ class Studio:
             size=(size, size),
             samples=samples,
             bounces=BOUNCES,
+            clamp=CLAMP,
             seed=seed,
             passes=PASSES,
             motion_to=next_moment,

@@ -59,6 +59,13 @@ impl From<EngineError> for Fault {
             | E::OutOfMemory { .. }
             | E::DeviceLost(_)
             | E::Device(_) => DeviceError::new_err(message),
+            // OIDN says no more than this when its CPU module does not load.
+            E::Denoiser { cause, .. } if cause.contains("unsupported device type") => {
+                Error::new_err(format!(
+                    "{message}. If it is conda's, name its libstdc++.so.6 in LD_PRELOAD, since \
+                     NumPy loads the system's; or pass denoiser=\"atrous\""
+                ))
+            }
             _ => Error::new_err(message),
         })
     }

@@ -9,7 +9,7 @@ use raywright::scene::{
     LightShape, Object, Slot, TextureMap, UvSet, Wrap, color,
 };
 
-use crate::error::{Result, bad_type};
+use crate::error::{Result, bad_type, bad_value};
 use crate::value::{Any, Read, Write, attribute, build, choose, class, named, names};
 
 names!(Channel: R "r", G "g", B "b", A "a");
@@ -160,8 +160,11 @@ impl Write for Object {
 
 /// The colour, of luminance 1, of a black body from 1,000 to 15,000 kelvin.
 #[pyfunction]
-pub fn black_body(kelvin: f32) -> (f32, f32, f32) {
-    color::black_body(kelvin).into()
+pub fn black_body(kelvin: f32) -> Result<(f32, f32, f32)> {
+    if !(1000.0..=15_000.0).contains(&kelvin) {
+        return Err(bad_value(format!("kelvin is {kelvin}, but must be from 1000 to 15000")));
+    }
+    Ok(color::black_body(kelvin).into())
 }
 
 /// The transform of a camera or a light at `eye` that faces `target`, with +Y up.
@@ -173,5 +176,9 @@ pub fn look_at<'py>(eye: &Any<'py>, target: &Any<'py>) -> Result<Any<'py>> {
 /// The transform of a camera's node, from OpenCV's `[R | t]`, which takes the world into its space.
 #[pyfunction]
 pub fn pose_from_extrinsics<'py>(extrinsics: &Any<'py>) -> Result<Any<'py>> {
-    opencv::pose_from_extrinsics(DAffine3::read(extrinsics)?).write(extrinsics)
+    let pose = opencv::pose_from_extrinsics(DAffine3::read(extrinsics)?);
+    if !pose.is_finite() {
+        return Err(bad_value("the extrinsics have no inverse".into()));
+    }
+    pose.write(extrinsics)
 }

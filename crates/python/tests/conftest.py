@@ -7,9 +7,6 @@ import raywright as rw
 
 ROOT = Path(__file__).resolve().parents[3]
 
-# Conda's OIDN needs its own C++ library, so it goes before the tests' OpenEXR loads the system's.
-rw.render(rw.Scene(), size=(1, 1), samples=1, device="cpu")
-
 
 def lacking(what):
     if os.environ.get("CI"):

@@ -3,6 +3,7 @@ import os
 import pickle
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -26,14 +27,23 @@ def test_a_white_furnace(scene, engine):
 
 def test_a_model_becomes_a_product_shot(fox, tmp_path):
     picture = rw.render(fox, tmp_path / "fox.png", size=(48, 32), samples=4, device="cpu")
-    assert picture.denoiser == ("oidn" if os.environ.get("RAYWRIGHT_OIDN") else picture.denoiser)
-    assert picture.denoiser != "none"
+    assert picture.denoiser in (["oidn"] if os.getenv("RAYWRIGHT_OIDN") else ["oidn", "atrous"])
     srgb = picture.srgb()
     np.testing.assert_array_equal(Image.open(tmp_path / "fox.png"), srgb)
     np.testing.assert_array_equal(Image.open(io.BytesIO(picture._repr_png_())), srgb)
     is_orange = srgb[..., 0] > srgb[..., 2].astype(int) + 40
     assert 0.03 < is_orange.mean() < 0.5
     assert srgb[0, 0].min() > 180
+
+
+def test_a_scene_file_gets_light_but_no_stage(fox, tmp_path):
+    path = tmp_path / "shot.toml"
+    path.write_text(f'version = 1\n[[models]]\nfile = "{fox}"\n')
+    options = {"device": "cpu", "denoiser": "none", "passes": ["depth"], **SMALL}
+    picture = rw.render(path, **options)
+    assert picture.pixels[..., :3].any()
+    assert not picture["depth"][-1, 0]
+    assert rw.render(path, stage="studio", **options)["depth"][-1, 0]
 
 
 def test_a_file_with_lights_is_metered(data):
@@ -70,6 +80,20 @@ def test_many_cameras_give_what_each_does(scene, engine):
         np.testing.assert_array_equal(picture["depth"], alone["depth"])
     with pytest.raises(rw.SettingError, match="camera"):
         engine.render_many([scene.node("ball"), *cameras], size=(8, 8), samples=ENDLESS)
+
+
+def test_threads_share_a_scene_and_an_engine(scene, engine):
+    paint = scene.material("paint")
+
+    def work(step):
+        paint.base_color = step % 5 / 5
+        scene.node("ball").mesh.positions[step] *= 1.001
+        return engine.render(passes=["depth"], **SMALL).samples
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(100))) == [4] * 100
+    engine.rebuild()
+    np.testing.assert_array_equal(engine.render(**SMALL), rw.Engine(scene, "cpu").render(**SMALL))
 
 
 def test_the_gpu_agrees_with_the_cpu(scene, engine, gpu):

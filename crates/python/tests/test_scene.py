@@ -66,6 +66,10 @@ def test_transforms_act_on_columns_and_compose(scene, engine):
     assert engine.start(size=(17, 17)).pick(8, 8).depth == pytest.approx(4, abs=1e-4)
     with pytest.raises(ValueError, match="read-only"):
         ball.transform[0, 3] = 1
+    with pytest.raises(ValueError, match="copy"):
+        ball.position[0] = 1
+    ball.position += (0, 2, 0)
+    assert ball.position.tolist() == [1, 2, 0]
 
 
 def test_a_refused_edit_changes_nothing(scene, engine):
@@ -102,6 +106,9 @@ def test_a_refused_edit_changes_nothing(scene, engine):
         (rw.SceneError, "divided", lambda s: s.meshes[0].subdivide(12)),
         (rw.SceneError, "capacity", lambda s: s.add_batch([np.eye(4)]).grow(10**15)),
         (rw.SceneError, "removed", lambda s: rw.Scene().remove(s.meshes[0])),
+        (ValueError, "kelvin", lambda s: rw.black_body(0)),
+        (ValueError, "inverse", lambda s: rw.pose_from_extrinsics(np.zeros((3, 4)))),
+        (rw.SceneError, "angle", lambda s: s.stage().turn(np.nan)),
         (KeyError, "nobody", lambda s: s.node("nobody")),
         (FileNotFoundError, "absent.glb", lambda s: rw.load("absent.glb")),
         (FileNotFoundError, "absent.hdr", lambda s: s.set_environment("absent.hdr")),

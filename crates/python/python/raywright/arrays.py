@@ -72,7 +72,10 @@ class Copy(np.ndarray[Any, np.dtype[Any]]):
     """
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        raise ValueError("this is a copy: index the scene's array once, as in positions[i, j] = x")
+        raise ValueError(
+            "this is a copy, so the scene would not change: assign the whole attribute or index "
+            "it once, as in positions[i, j] = x; or take .copy() for an array of your own"
+        )
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         plain = np.asarray(array)

@@ -60,7 +60,9 @@ class Session:
         denoiser = new.pop("denoiser", "usual")
         if denoiser == self.denoiser and new.get("mode") == self.settings.get("mode"):
             self.native.set_settings(new)
-        elif new == self.settings:
+        elif new.keys() == self.settings.keys() and all(
+            np.array_equal(value, self.settings[name]) for name, value in new.items()
+        ):
             self.native.set_denoiser(_for_native(denoiser))
         else:
             # A mode and a denoiser must suit each other at every step, and `best` follows the mode.

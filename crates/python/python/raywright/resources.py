@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from .arrays import Layout, Rows, Texels, as_bytes, convert
+from .arrays import Copy, Layout, Rows, Texels, as_bytes, convert
 from .errors import SceneError
 from .records import Camera, Displacement, Light, Vector
 
@@ -224,7 +224,7 @@ class Node(Resource):
     @property
     def position(self) -> NDArray[np.float64]:
         """The translation of its transform."""
-        return self.transform[:3, 3]
+        return self.transform[:3, 3].copy().view(Copy)
 
     @position.setter
     def position(self, place: Vector) -> None:

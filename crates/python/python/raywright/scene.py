@@ -57,6 +57,8 @@ class Rig:
 
     def turn(self, angle: float) -> None:
         """Shows the model turned by so many radians, counter-clockwise as seen from above."""
+        if not np.isfinite(angle):
+            raise SceneError(f"the angle is {angle}, but must be finite")
         self.camera._scene.turn(self._native, angle)
 
 

@@ -23,8 +23,15 @@ def prepare(source: PathLike | Scene, options: StagedOptions) -> tuple[Scene, Op
         return source, rest
     scene = load(source)
     width, height = options.get("size", DEFAULT_SIZE)
+    name = os.fspath(source)
+    is_demo = name.startswith("demo:")
+    if (is_demo or name.lower().endswith(".toml")) and not staging.get("stage"):
+        # It is a whole shot, and not a bare model.
+        staging["stage"] = "none"
+        if not scene.has_light():
+            scene.set_environment("studio")
     # Lights in files are in real units, while demos and stages are lit for the screen.
-    is_metered = scene.lights_itself() and not os.fspath(source).startswith("demo:")
+    is_metered = scene.lights_itself() and not is_demo
     rig = scene.stage(max(width, 1) / max(height, 1), **staging)
     usual: Options = {"camera": rig.camera, "exposure": "auto" if is_metered else 0}
     return scene, usual | rest
