@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::mpsc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -22,9 +22,6 @@ use crate::{counted, interrupt, joined, say};
 
 /// A sequence is metered on a picture of its first frame of about this side, and of so many samples.
 const METERING: (u32, u32) = (160, 32);
-
-/// A GPU makes pictures faster than one thread compresses them.
-const WRITERS: usize = 4;
 
 /// `pattern`, with the last run of `#` in its file's name as the digits of `number`.
 fn numbered(pattern: &Path, number: u32) -> Result<PathBuf> {
@@ -181,36 +178,24 @@ fn meter(session: &mut Session<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Writes each print while the next are rendered, and counts them.
+/// Writes each print while the next is rendered, and counts them.
 fn save(
     arguments: &SequenceArguments,
-    video: Option<Video>,
+    mut video: Option<Video>,
     inputs: &[PathBuf],
     prints: mpsc::Receiver<(u32, Print, Instant)>,
 ) -> Result<(usize, Option<Video>)> {
-    if let Some(mut video) = video {
-        let count = prints
-            .iter()
-            .map(|(_, print, _)| video.push(&print.picture).map(|()| 1))
-            .sum::<Result<_>>()?;
-        return Ok((count, Some(video)));
+    let mut count = 0;
+    for (number, print, began) in prints {
+        match &mut video {
+            Some(video) => video.push(&print.picture)?,
+            None => {
+                let outputs = arguments.outputs(number)?;
+                outputs.spare(inputs)?;
+                outputs.write(print, began)?;
+            }
+        }
+        count += 1;
     }
-    // A writer that fails takes the queue away, which stops the others and the renderer.
-    let queue = Mutex::new(Some(prints));
-    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    let write = |(number, print, began): (u32, Print, Instant)| {
-        let outputs = arguments.outputs(number)?;
-        outputs.spare(inputs)?;
-        outputs.write(print, began).map(|()| 1)
-    };
-    let writer = || {
-        std::iter::from_fn(|| lock().as_ref()?.recv().ok())
-            .map(write)
-            .sum::<Result<usize>>()
-            .inspect_err(|_| *lock() = None)
-    };
-    let count = std::thread::scope(|scope| {
-        [(); WRITERS].map(|()| scope.spawn(writer)).map(joined).into_iter().sum::<Result<_>>()
-    })?;
-    Ok((count, None))
+    Ok((count, video))
 }

@@ -14,6 +14,7 @@ import pytest
     [
         ("python.md", ["model.png", "after.jpg", "labelled.exr"]),
         ("farms.md", ["frame0003.png", "still.exr"]),
+        ("../README.md", ["shot.png"]),
     ],
 )
 def test_snippets(root, fox, tmp_path, page, files):

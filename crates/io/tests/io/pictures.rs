@@ -74,7 +74,10 @@ fn formats_know_their_names_and_sizes() {
     assert_says(PictureFormat::from_path("a.tif".as_ref()).unwrap_err(), "a.tif: the name must");
     assert_says(Jpeg.check_size(70_000, 1).unwrap_err(), "70000x1");
     assert!(Png.check_size(70_000, 1).is_ok());
-    assert_says(raywright_io::Exr::new(2, 2, &[[0.0; 4]]).encode().unwrap_err(), "2x2, but has 1 pixels");
+    assert_says(
+        raywright_io::Exr::new(2, 2, &[[0.0; 4]]).encode().unwrap_err(),
+        "2x2, but has 1 pixels",
+    );
 }
 
 #[test]
