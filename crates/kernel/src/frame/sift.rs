@@ -30,7 +30,7 @@ const ROUGH_RADIUS: f32 = 5.0;
 pub struct Signal<L: Lanes> {
     /// The light.
     pub color: Rgb<L>,
-    /// The variance of its brightness. Before [`prepare`], it is negated if it rests on few samples.
+    /// The variance of its brightness. Until it is prepared, it is negated if it rests on few samples.
     pub variance: Float<L>,
 }
 
