@@ -77,5 +77,6 @@ fn neither_a_ground_nor_a_wall_hides_the_model_or_the_transparency() {
     folder
         .run("render bare.gltf -o a.png --size 32x32 --spp 8 --stage cornell --azimuth 180")
         .unwrap();
-    assert!(folder.picture("a.png")[(16, 16)][0] > 40);
+    let [red, green, ..] = folder.picture("a.png")[(3, 16)].0;
+    assert!(green > 40 && green > red, "the green wall is now on the left");
 }

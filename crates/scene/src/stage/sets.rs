@@ -134,9 +134,9 @@ pub(super) fn build(
             let down = DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2);
             lamp(
                 scene,
-                foot * DAffine3::from_translation(DVec3::new(0.0, 1.99, 0.55) * size) * down,
+                foot * DAffine3::from_translation(DVec3::new(0.0, 1.99, 0.45) * size) * down,
                 Vec2::splat(0.7),
-                14.0,
+                20.0,
             );
         }
         Stage::Studio | Stage::Mirror | Stage::None => {}
