@@ -34,7 +34,7 @@ pub fn run(arguments: &RenderArguments, file: Option<SceneFile>) -> Result<()> {
     }
     let (denoiser, goal) = (shot.method.denoiser(outputs.is_displayed())?, shot.sampling.goal());
     let mut loaded = Loaded::new(shot, file, Motion::Still)?;
-    let next = loaded.source.go_to(0, wants_motion(shot))?;
+    let next = if wants_motion(shot) { loaded.source.go_to(0, true)? } else { None };
     let files = &loaded.source.import.files;
     outputs.spare(files)?;
     let is_part = !outputs.is_displayed() && is_mergeable(shot, &denoiser);

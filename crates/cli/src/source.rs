@@ -1,5 +1,6 @@
 //! From the scene and the environment that the command line names to a lit scene.
 
+use std::f64::consts::TAU;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -35,15 +36,16 @@ impl Source {
             self.go_to(index + 1, false)?;
             next = Some(Keyframe::new(&self.import.scene)?);
         }
-        if !matches!(self.timeline.motion, Motion::Turntable(_)) {
+        if let Motion::Turntable(frames) = self.timeline.motion {
+            let scene = &mut self.import.scene;
+            let rotation = scene.surroundings().rotation;
+            self.rig.turn(scene, TAU * f64::from(index) / f64::from(frames))?;
+            // A sky stays with its sun.
+            if self.has_sky {
+                scene.surroundings_mut().rotation = rotation;
+            }
+        } else {
             self.timeline.pose(&mut self.import, index)?;
-        }
-        let rotation = self.import.scene.surroundings().rotation;
-        let scene = &mut self.import.scene;
-        self.timeline.turn(scene, &self.rig, index)?;
-        // A sky stays with its sun.
-        if self.has_sky && scene.surroundings().rotation != rotation {
-            scene.surroundings_mut().rotation = rotation;
         }
         Ok(next)
     }
@@ -99,7 +101,10 @@ pub fn load(shot: &Shot, file: Option<SceneFile>, motion: Motion, aspect: f64) -
         Staging { stage, ground, camera: named, bounds, turns, ..asked }.apply(scene, aspect)?;
     let mut notes = Vec::new();
     match flags.env {
-        Some(ref name) if name == Path::new("none") => scene.set_environment(None),
+        Some(ref name) if name == Path::new("none") => {
+            scene.set_environment(None);
+            notes.extend((!scene.has_light()).then_some("warning: nothing shines"));
+        }
         Some(_) => {}
         None if !scene.has_light() => {
             notes.push("the scene has no light, so it gets the studio environment");
@@ -111,7 +116,6 @@ pub fn load(shot: &Shot, file: Option<SceneFile>, motion: Motion, aspect: f64) -
         }
         None => notes.push("the model stands in the studio; --stage chooses another"),
     }
-    notes.extend((!scene.has_light()).then_some("warning: nothing shines"));
     set_background(&mut import, flags.backdrop())?;
     let camera = named.filter(|_| !turns).unwrap_or(rig.camera);
     Ok(Source { import, camera, timeline, notes, is_metered, rig, has_sky })

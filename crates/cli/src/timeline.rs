@@ -1,10 +1,7 @@
 //! What moves from frame to frame.
 
-use std::f64::consts::TAU;
-
 use anyhow::{Result, ensure};
-use raywright::scene::stage::Rig;
-use raywright::scene::{Bounds, Scene};
+use raywright::scene::Bounds;
 use raywright_io::Import;
 
 use crate::command::MOST_FRAMES;
@@ -47,21 +44,13 @@ impl Timeline {
                 frames as u32
             }
         };
-        let step = if matches!(motion, Motion::Turntable(_)) { 0.0 } else { 1.0 / moment.fps };
-        Ok(Self { motion, frames, clips, start, step })
+        Ok(Self { motion, frames, clips, start, step: 1.0 / moment.fps })
     }
 
     /// Poses the model for the frame of this `index`, from 0.
     pub fn pose(&self, Import { scene, animation, .. }: &mut Import, index: u32) -> Result<()> {
         if !self.clips.is_empty() {
             animation.pose(scene, &self.clips, self.start + f64::from(index) * self.step)?;
-        }
-        Ok(())
-    }
-
-    pub fn turn(&self, scene: &mut Scene, rig: &Rig, index: u32) -> Result<()> {
-        if let Motion::Turntable(frames) = self.motion {
-            rig.turn(scene, TAU * f64::from(index) / f64::from(frames))?;
         }
         Ok(())
     }
