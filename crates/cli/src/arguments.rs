@@ -25,6 +25,9 @@ pub struct Shot {
     /// Threads that build the scene and, on the CPU, render [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Leave a GPU's ray-tracing hardware unused
+    #[arg(long)]
+    pub no_ray_queries: bool,
     #[command(flatten)]
     pub model: ModelArguments,
     #[command(flatten)]
@@ -48,7 +51,7 @@ impl Shot {
 
     pub fn device_options(&self) -> DeviceOptions {
         let mut options = DeviceOptions::default();
-        options.threads = self.threads;
+        (options.threads, options.ray_queries) = (self.threads, !self.no_ray_queries);
         options
     }
 

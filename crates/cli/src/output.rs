@@ -37,6 +37,7 @@ pub struct Stats {
     pub build_s: f64,
     pub compile_s: f64,
     pub render_s: f64,
+    pub read_s: f64,
     pub denoise_s: f64,
     pub total_s: f64,
     pub exposure: f32,

@@ -49,6 +49,7 @@ impl Loaded {
             DeviceKind::Cpu => {
                 format!("rendering on {info}, threads: {}", engine.device().threads())
             }
+            _ if engine.uses_ray_queries() => format!("rendering on {info}, with ray queries"),
             _ => format!("rendering on {info}"),
         });
         let (compiling, ids) = (Instant::now(), ids(&source.import.scene, &shot.sampling.aov));
@@ -115,6 +116,7 @@ impl Session<'_> {
                 "warning: the parts of the light are left out, since each would take as long again",
             );
         }
+        let reading = Instant::now();
         let (mut picture, passes) = (render.read_pixels()?, render.passes(&wanted, next)?);
         let mut display = shot.look.display();
         display.exposure = self.exposure;
@@ -137,7 +139,8 @@ impl Session<'_> {
             load_s: std::mem::take(&mut self.load_time).as_secs_f64(),
             build_s: engine.last_update().time.as_secs_f64(),
             compile_s: std::mem::take(&mut self.compile_time).as_secs_f64(),
-            render_s: start.elapsed().saturating_sub(status.denoise_time).as_secs_f64(),
+            render_s: (reading - start).saturating_sub(status.denoise_time).as_secs_f64(),
+            read_s: reading.elapsed().as_secs_f64(),
             denoise_s: status.denoise_time.as_secs_f64(),
             total_s: 0.0,
             exposure: display.exposure,

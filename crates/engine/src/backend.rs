@@ -9,7 +9,7 @@ use raywright_kernel::frame::Plane;
 use raywright_lanes::{Quad, Scalar, Uint};
 
 use crate::accel::Format;
-use crate::commit::Committed;
+use crate::commit::{Changes, Committed};
 use crate::gpu::Compilation;
 use crate::program::{Program, Shape, Tool};
 use crate::{Error, TextureKind};
@@ -26,14 +26,9 @@ pub trait Backend: Send + Sync {
     /// The layout of the trees that it traverses.
     fn format(&self) -> Format;
 
-    /// Takes in a commit that wrote the `dirty` ranges of the heap, and that `is_fresh` if it started
+    /// Takes in a commit that made `changes`, and that `is_fresh` if it started
     /// from nothing. After a failure, each later use tries again.
-    fn sync(
-        &self,
-        scene: &Committed,
-        dirty: &[Range<u32>],
-        is_fresh: bool,
-    ) -> Result<Synced, Error>;
+    fn sync(&self, scene: &Committed, changes: &Changes, is_fresh: bool) -> Result<Synced, Error>;
 
     /// Starts on the shaders that `tools` need for `scene` with `features`, on a canvas of this shape, and
     /// gives some that are not ready yet.
@@ -48,6 +43,8 @@ pub trait Backend: Send + Sync {
     /// The most triangles that its rasteriser can draw, and the most that it draws sooner than rays
     /// would find them. Both are 0 without one.
     fn raster_limits(&self) -> (u64, u64);
+
+    fn uses_ray_queries(&self) -> bool;
 
     /// A film of so many pixels.
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error>;

@@ -58,6 +58,10 @@ pub struct DeviceOptions {
     /// Keeps a GPU to WebGPU's default limits, and to buffers of so many bytes, to show how a scene
     /// fares on a weaker one.
     pub buffer_bytes: Option<u64>,
+    /// Whether a GPU's ray-tracing hardware is used, as it is by default. It is not with either of the two
+    /// limits above, since drivers do not tell what its structures take. Nor is it for a scene with motion
+    /// blur, or one beyond its limits.
+    pub ray_queries: bool,
 }
 
 impl Default for DeviceOptions {
@@ -65,11 +69,37 @@ impl Default for DeviceOptions {
         let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("raywright"));
         let folder = std::env::var_os("RAYWRIGHT_CACHE").map(PathBuf::from).or_else(usual);
         let shader_cache = folder.filter(|folder| !folder.as_os_str().is_empty());
-        Self { threads: None, shader_cache, memory_budget: None, buffer_bytes: None }
+        Self {
+            threads: None,
+            shader_cache,
+            memory_budget: None,
+            buffer_bytes: None,
+            ray_queries: true,
+        }
     }
 }
 
 impl DeviceOptions {
+    /// What [`Device::open_with`] asks of an adapter. An embedder can add to it, for [`Device::from_wgpu`].
+    pub fn wgpu_descriptor(&self, adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let mut wanted = wgpu::Features::PIPELINE_CACHE;
+        wanted.set(wgpu::Features::EXPERIMENTAL_RAY_QUERY, self.allows_ray_queries());
+        wgpu::DeviceDescriptor {
+            label: Some("raywright"),
+            required_limits: self.buffer_bytes.map_or_else(|| adapter.limits(), |_| wgpu::Limits::default()),
+            required_features: adapter.features() & wanted,
+            #[expect(unsafe_code, reason = "wgpu has ray queries only as an experimental feature")]
+            // SAFETY: only finite rays are traced, and structures hold only finite triangles and transforms.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }
+    }
+
+    pub(crate) fn allows_ray_queries(&self) -> bool {
+        self.ray_queries && self.memory_budget.is_none() && self.buffer_bytes.is_none()
+    }
+
     fn pool(&self) -> Result<Arc<ThreadPool>, Error> {
         check_range(
             "the number of threads",
@@ -212,7 +242,7 @@ impl Device {
     }
 
     /// Renders on an embedder's own device, which needs no more than WebGPU's default limits. Shaders
-    /// are cached on disk if it has `PIPELINE_CACHE`.
+    /// are cached on disk if it has `PIPELINE_CACHE`, and rays are queries if it has `EXPERIMENTAL_RAY_QUERY`.
     ///
     /// Its callbacks are left alone. When it is lost, pass a new one to [`replace_wgpu`](Self::replace_wgpu).
     pub fn from_wgpu(

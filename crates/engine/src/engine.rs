@@ -54,8 +54,8 @@ impl Shared {
     fn amend(&self, change: impl FnOnce(&mut Committed)) -> Result<(), Error> {
         let committed = &mut *self.committed.write().expect(NOT_POISONED);
         change(committed);
-        let dirty = committed.shop.heap.take_dirty();
-        self.backend.sync(committed, &dirty, false).map(drop)
+        let changes = committed.take_changes();
+        self.backend.sync(committed, &changes, false).map(drop)
     }
 
     /// The committed scene, with the blurred copies of its environment if they are `wanted`.
@@ -146,6 +146,12 @@ impl Engine {
         &self.shared.device
     }
 
+    /// Whether the device's ray-tracing hardware traces the committed scene. See
+    /// [`ray_queries`](crate::DeviceOptions::ray_queries).
+    pub fn uses_ray_queries(&self) -> bool {
+        self.shared.backend.uses_ray_queries()
+    }
+
     /// What the last successful commit cost.
     pub fn last_update(&self) -> UpdateReport {
         self.last_update
@@ -173,8 +179,8 @@ impl Engine {
         };
         self.settled = None;
         let sync = |committed: &mut Committed, is_fresh: bool| {
-            let dirty = committed.shop.heap.take_dirty();
-            backend.sync(committed, &dirty, is_fresh)
+            let changes = committed.take_changes();
+            backend.sync(committed, &changes, is_fresh)
         };
         let mut synced = sync(committed, is_fresh);
         // What was removed may have left a gap, which only packing anew closes.

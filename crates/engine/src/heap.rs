@@ -275,11 +275,26 @@ impl Slab {
         address..address + self.item_quads
     }
 
+    /// The items that lie one after another, from `item` on.
+    pub fn run_from(&self, item: u32) -> u32 {
+        let next = self.blocks.get(self.blocks.partition_point(|&(first, _)| first <= item));
+        next.map_or(self.capacity, |&(first, _)| first) - item
+    }
+
+    /// The addresses of `items`.
+    pub fn spans(&self, mut items: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        std::iter::from_fn(move || {
+            let first = items.clone().next()?;
+            let (address, count) =
+                (self.address(first), self.run_from(first).min(items.end - first));
+            items.start += count;
+            Some(address..address + count * self.item_quads)
+        })
+    }
+
     /// The address and the number of each run of the first `count` items.
     pub fn runs(&self, count: u32) -> impl Iterator<Item = (u32, u32)> {
-        let ends = self.blocks.iter().skip(1).map(|&(first, _)| first).chain([self.capacity]);
-        let blocks = self.blocks.iter().zip(ends).take_while(move |((first, _), _)| *first < count);
-        blocks.map(move |((first, block), end)| (block.address, end.min(count) - first))
+        self.spans(0..count).map(|span| (span.start, span.len() as u32 / self.item_quads))
     }
 
     /// Frees everything, and lists the addresses of its blocks.

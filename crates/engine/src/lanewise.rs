@@ -15,15 +15,13 @@ pub fn load<L: Host, T: Value<L>>(quads: &[Quad], start: usize) -> (Mask<L>, T) 
 #[kernel]
 pub fn quads<L: Host, T: Value<L>>(value: T) -> [Quad; 16] {
     const { assert!(T::WORDS <= 4) };
-    let (mut quads, mut index) = ([[0; 4]; 16], 0);
+    let (mut words, mut index) = ([Uint::of(0); 4], 0);
     let mut put = |word: Uint<L>| {
-        for (quad, lane) in quads.iter_mut().zip(L::to_array(word)) {
-            quad[index] = lane;
-        }
+        words[index] = word;
         index += 1;
     };
     value.to_words(&mut put);
-    quads
+    L::to_quads(words)
 }
 
 /// Overwrites `out` from `start` on with as many lanes as fit.

@@ -102,6 +102,8 @@ impl<L: Lanes> Camera<L> {
 /// The column and the row of an index into rows of `width`.
 #[kernel]
 pub fn place<L: Lanes>(index: Uint<L>, width: Uint<L>) -> (Uint<L>, Uint<L>) {
-    let row = index / width;
-    (index - row * width, row)
+    // Vectors cannot divide whole numbers. With under 2^20 rows, this is the row or the one before.
+    let row = (index.to_float() / width.to_float() - 0.5).max(0.0).to_uint();
+    let column = index - row * width;
+    column.ge(width).select((column - width, row + 1), (column, row))
 }

@@ -64,6 +64,9 @@ pub trait Host: for<'a> Lanes<Source<'a> = &'a [Quad]> {
     /// Lane `i` is the least of the lanes of `vector(i)`.
     fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self>;
 
+    /// Each lane's four words side by side, padded with zeros.
+    fn to_quads(words: [Uint<Self>; 4]) -> [Quad; 16];
+
     /// Each lane's own number.
     #[inline(always)]
     fn lane_numbers() -> Uint<Self> {

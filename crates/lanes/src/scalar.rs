@@ -64,6 +64,11 @@ impl Host for Scalar {
     fn expand(value: Uint<Self>, places: Mask<Self>, into: Uint<Self>) -> Uint<Self> {
         places.select(value, into)
     }
+    fn to_quads(words: [Uint<Self>; 4]) -> [Quad; 16] {
+        let mut quads = [[0; 4]; 16];
+        quads[0] = words.map(|word| word.0);
+        quads
+    }
     fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self> {
         vector(0)
     }

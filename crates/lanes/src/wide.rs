@@ -229,6 +229,16 @@ impl<S: Level> Host for Wide<S> {
     fn expand(value: Uint<Self>, places: Mask<Self>, into: Uint<Self>) -> Uint<Self> {
         Uint(value.0.expand_merge(places.0, into.0))
     }
+    fn to_quads([x, y, z, w]: [Uint<Self>; 4]) -> [Quad; 16] {
+        let ((even_low, even_high), (odd_low, odd_high)) =
+            (x.0.interleave(z.0), y.0.interleave(w.0));
+        let ((a, b), (c, d)) = (even_low.interleave(odd_low), even_high.interleave(odd_high));
+        let mut quads = [[0; 4]; 16];
+        for (quarter, vector) in [a, b, c, d].into_iter().enumerate() {
+            Self::write(Uint(vector), &mut quads.as_flattened_mut()[quarter * Self::WIDTH..]);
+        }
+        quads
+    }
     fn least_of_each(vector: impl Fn(usize) -> Uint<Self>) -> Uint<Self> {
         let join = |a: S::u32s, b: S::u32s| {
             let (even, odd) = a.deinterleave(b);

@@ -44,12 +44,7 @@ fn open_numbered(
     let adapter = all.get(number).ok_or_else(|| {
         Error::NoDevice(format!("there is no {name}:{number}: this machine has {}", all.len()))
     })?;
-    let request = adapter.request_device(&wgpu::DeviceDescriptor {
-        required_limits: adapter.limits(),
-        required_features: adapter.features() & wgpu::Features::PIPELINE_CACHE,
-        memory_hints: wgpu::MemoryHints::MemoryUsage,
-        ..Default::default()
-    });
+    let request = adapter.request_device(&options.wgpu_descriptor(adapter));
     let (device, queue) =
         pollster::block_on(request).map_err(|cause| Error::Device(cause.to_string()))?;
     raywright::Device::from_wgpu(device, queue, options)
@@ -61,7 +56,7 @@ impl Device {
     fn new(choice: &str, keywords: &Bound<PyDict>) -> Result<Self> {
         let mut options = DeviceOptions::default();
         each_keyword(keywords, |name, value| {
-            assign!(options, name, value; threads, shader_cache, memory_budget);
+            assign!(options, name, value; threads, shader_cache, memory_budget, ray_queries);
             Ok(false)
         })?;
         let numbered = choice.rsplit_once(':').and_then(|(name, n)| Some((name, n.parse().ok()?)));

@@ -21,6 +21,10 @@ pub struct Meshes {
     pub displaced: Displaced,
     /// The depth of the deepest tree that there has been.
     pub depth: u32,
+    /// The shapes that there have been.
+    shapes: u64,
+    /// The triangles of all meshes that were removed.
+    pub retired: u64,
 }
 
 pub struct Packed {
@@ -28,6 +32,8 @@ pub struct Packed {
     mark: Mark,
     materials: usize,
     pub triangles: usize,
+    /// The number of its shape, which is new whenever its triangles move.
+    pub shape: u64,
     pub block: Block,
     pub flags: u32,
     /// None if no triangle can be hit.
@@ -166,6 +172,7 @@ impl Meshes {
             if let Some(mut gone) = slot.take_if(|old| mesh.is_none() || old.handle != handle) {
                 gone.drop_tree(&mut shop.heap);
                 shop.heap.free(gone.block);
+                self.retired += gone.triangles as u64;
                 changes.push(Change { mesh: handle.index(), ..Change::default() });
             }
             let Some(mesh) = mesh else { continue };
@@ -180,6 +187,7 @@ impl Meshes {
                 mark: Mark::default(),
                 materials: 0,
                 triangles: 0,
+                shape: 0,
                 block: Block::default(),
                 flags: 0,
                 bounds: None,
@@ -195,6 +203,10 @@ impl Meshes {
             edits.chores(mesh, packed.block.address(), &mut chores);
             let moved = edits.topology || !edits.positions.is_empty();
             let resized = moved && packed.follow(shop, mesh, &edits);
+            if moved {
+                self.shapes += 1;
+                packed.shape = self.shapes;
+            }
             if moved && packed.traced.is_none() {
                 unmeasured.push((handle.index(), mesh));
             }

@@ -22,6 +22,7 @@ mod textures;
 mod vertices;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use glam::DAffine3;
@@ -36,13 +37,13 @@ use self::lamps::{Lamps, Room};
 use self::lights::Lighting;
 use self::materials::Materials;
 use self::meshes::Meshes;
-pub use self::objects::Draw;
+pub use self::objects::{Body, Draw, Shape};
 use self::objects::{Edits, Identity, Objects, Site};
 use self::sky::Sky;
 pub use self::space::{Bounds, Space};
 use self::textures::Textures;
 use crate::accel::{Format, Roots};
-use crate::heap::Heap;
+use crate::heap::{Heap, merged};
 use crate::workshop::Workshop;
 use crate::{BuildQuality, Error, PixelFilter, TreeWork};
 
@@ -66,6 +67,14 @@ pub struct Committed {
     lighting: Lighting,
     bounds: OnceLock<Option<Bounds>>,
     drawn_triangles: OnceLock<u64>,
+}
+
+/// What a device has yet to take in, as ascending addresses.
+#[derive(Default)]
+pub struct Changes {
+    pub written: Vec<Range<u32>>,
+    /// The records of the [`Body`]s that have come, gone or changed.
+    pub bodies: Vec<Range<u32>>,
 }
 
 impl Committed {
@@ -176,6 +185,24 @@ impl Committed {
         }
         self.commits += u64::from(changed || has_moved);
         Ok(changed || has_moved)
+    }
+
+    /// What has changed since the last call.
+    pub fn take_changes(&mut self) -> Changes {
+        Changes {
+            written: self.shop.heap.take_dirty(),
+            bodies: merged(std::mem::take(&mut self.objects.touched)),
+        }
+    }
+
+    /// Those whose records start in `addresses`, in that order.
+    pub fn bodies(&self, addresses: Range<u32>) -> impl Iterator<Item = Body> {
+        self.objects.bodies((self.heap(), &self.meshes, &self.materials), addresses)
+    }
+
+    /// The triangles of all meshes that were removed.
+    pub fn retired_triangles(&self) -> u64 {
+        self.meshes.retired
     }
 
     /// The triangles that [`flatten`](Self::flatten) would go through, if it would gain anything.

@@ -7,7 +7,6 @@ mod trace;
 mod wave;
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::ThreadPool;
@@ -20,7 +19,7 @@ use self::wave::{Output, WAVE, Wave, Workspace};
 use crate::Error;
 use crate::accel::Format;
 use crate::backend::{Backend, Film, Pass, Synced};
-use crate::commit::Committed;
+use crate::commit::{Changes, Committed};
 use crate::gpu::Compilation;
 use crate::program::{Shape, Tool};
 
@@ -62,8 +61,8 @@ impl Backend for Cpu {
         Format::Wide(self.isa.run(VectorWidth))
     }
 
-    fn sync(&self, _: &Committed, dirty: &[Range<u32>], _: bool) -> Result<Synced, Error> {
-        let uploaded_bytes = dirty.iter().map(|range| 16 * range.len() as u64).sum();
+    fn sync(&self, _: &Committed, changes: &Changes, _: bool) -> Result<Synced, Error> {
+        let uploaded_bytes = changes.written.iter().map(|range| 16 * range.len() as u64).sum();
         Ok(Synced { uploaded_bytes, compiles: 0 })
     }
 
@@ -79,6 +78,10 @@ impl Backend for Cpu {
 
     fn raster_limits(&self) -> (u64, u64) {
         (0, 0)
+    }
+
+    fn uses_ray_queries(&self) -> bool {
+        false
     }
 
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {

@@ -37,6 +37,9 @@ impl<const WORDS: usize> Queue<WORDS> {
     /// Appends the lanes of `keep`.
     pub fn push<L: Host, T: Value<L>>(&mut self, keep: Mask<L>, value: T) {
         const { assert!(T::WORDS <= WORDS) };
+        if L::bits(keep) == 0 {
+            return;
+        }
         let (start, mut column) = (self.len, 0);
         assert!(start <= WAVE);
         let mut put = |word: Uint<L>| {

@@ -14,7 +14,7 @@ use raywright_lanes::{
 
 use super::lanes_of;
 use super::queue::Queue;
-use super::trace::{FLIGHT, Flight, Target};
+use super::trace::{FLIGHT, Flight, Packets, Target};
 use crate::commit::Committed;
 use crate::lanewise;
 
@@ -26,6 +26,7 @@ const PATH: usize = Path::<Scalar>::WORDS;
 const PATHS: usize = 0;
 const LANDED: usize = 1;
 const ESCAPED: usize = 2;
+const STRAYS: usize = 3;
 
 /// One thread's buffers.
 pub struct Workspace {
@@ -33,12 +34,15 @@ pub struct Workspace {
     landed: Queue<{ PATH + Hit::<Scalar>::WORDS }>,
     escaped: Queue<PATH>,
     shadows: Queue<{ Shadow::<Scalar>::WORDS }>,
-    /// The nests of the paths in `paths`, `landed` and `escaped`, in scenes that have solids.
-    nests: [Queue<{ Nest::<Scalar>::WORDS }>; 3],
+    /// The paths and the shadows that no packet has settled.
+    strays: Queue<PATH>,
+    /// The nests of the paths in `paths`, `landed`, `escaped` and `strays`, in scenes that have solids.
+    nests: [Queue<{ Nest::<Scalar>::WORDS }>; 4],
     samples: Samples,
     taps: Taps,
     /// By slot.
     stashes: Vec<Quad>,
+    packets: Packets,
     flight: Box<Flight>,
 }
 
@@ -49,28 +53,26 @@ impl Workspace {
             landed: Queue::new(),
             escaped: Queue::new(),
             shadows: Queue::new(),
-            nests: [(); 3].map(|()| Queue::new()),
-            samples: Samples(vec![Vec4::ZERO; WAVE]),
+            strays: Queue::new(),
+            nests: [(); 4].map(|()| Queue::new()),
+            samples: Samples(Box::new([Vec4::ZERO; WAVE])),
             taps: Taps(vec![[0; 4]; WAVE * (TAPS.len() - 1)]),
             stashes: vec![[0; 4]; WAVE * Stash::<Scalar>::QUADS as usize],
+            packets: Packets::default(),
             flight: Box::new(Flight::new()),
         }
     }
 }
 
 /// The light that each slot has gathered.
-struct Samples(Vec<Vec4>);
+struct Samples(Box<[Vec4; WAVE]>);
 
 #[kernel]
 impl Samples {
-    fn add<L: Host>(&mut self, active: Mask<L>, slot: Uint<L>, Gain { light, clear }: Gain<L>) {
-        let slots = L::to_array(slot);
-        let channel = |value: Float<L>| L::to_array(value.to_bits());
-        let (red, green, blue, clear) =
-            (channel(light.x), channel(light.y), channel(light.z), channel(clear));
+    fn add<L: Host>(&mut self, active: Mask<L>, slot: Uint<L>, gain: Gain<L>) {
+        let (slots, gains) = (L::to_array(slot), lanewise::quads(gain));
         for lane in lanes_of(L::bits(active)) {
-            self.0[slots[lane] as usize] +=
-                Vec4::from([red[lane], green[lane], blue[lane], clear[lane]].map(f32::from_bits));
+            self.0[slots[lane] as usize % WAVE] += bytemuck::cast::<_, Vec4>(gains[lane]);
         }
     }
 }
@@ -167,7 +169,7 @@ impl Job for Wave<'_, '_> {
             workspace.extend::<L>(&target);
             depth += 1;
         }
-        let samples = bytemuck::cast_slice(&workspace.samples.0);
+        let samples = bytemuck::cast_slice(&workspace.samples.0[..]);
         for (out, own) in
             taps.into_iter().flatten().zip(workspace.taps.0.chunks(WAVE).chain([samples]))
         {
@@ -216,23 +218,44 @@ impl Workspace {
     /// Traces `paths`, and sorts them into `landed` and `escaped`.
     #[kernel(call)]
     fn extend<L: Host>(&mut self, target: &Target<'_>) {
-        for first in (0..self.paths.len()).step_by(FLIGHT) {
-            let count = self.flight.trace::<L::Vector, false, PATH>(target, &self.paths, first);
+        let features = target.features;
+        self.packets.start();
+        for start in (0..self.paths.len()).step_by(L::WIDTH) {
+            let (active, ray) = self.paths.get::<L, Ray<L>>(start);
+            let (settled, hit) = self.packets.trace::<L, false>(target, active, &ray);
+            let (path, nest) =
+                (self.paths.get::<L, Path<L>>(start).1, self.nest(features, PATHS, start));
+            self.arrive(features, settled, (path, nest), hit);
+            self.strays.push(active & !settled, path);
+            self.push_nest(features, STRAYS, active & !settled, nest);
+        }
+        for first in (0..self.strays.len()).step_by(FLIGHT) {
+            let count = self.flight.trace::<L::Vector, false, PATH>(target, &self.strays, first);
             for start in (0..count).step_by(L::WIDTH) {
-                let (active, path) = self.paths.get::<L, Path<L>>(first + start);
-                let hit = self.flight.hits::<L>(start);
-                // In a medium, a ray that hits nothing may scatter all the same.
-                let lands = hit.instance.ne(0)
-                    | Mask::of(target.features.media || target.features.has_detours());
-                self.landed.push(active & lands, (path, hit));
-                self.escaped.push(active & !lands, path);
-                let nest = self.nest(target.features, PATHS, first + start);
-                self.push_nest(target.features, LANDED, active & lands, nest);
-                self.push_nest(target.features, ESCAPED, active & !lands, nest);
+                let (active, path) = self.strays.get::<L, Path<L>>(first + start);
+                let nest = self.nest(features, STRAYS, first + start);
+                self.arrive(features, active, (path, nest), self.flight.hits::<L>(start));
             }
         }
         self.paths.clear();
+        self.strays.clear();
         self.nests[PATHS].clear();
+        self.nests[STRAYS].clear();
+    }
+
+    fn arrive<L: Host>(
+        &mut self,
+        features: Features,
+        active: Mask<L>,
+        (path, nest): (Path<L>, Nest<L>),
+        hit: Hit<L>,
+    ) {
+        // In a medium, a ray that hits nothing may scatter all the same.
+        let lands = hit.instance.ne(0) | Mask::of(features.media || features.has_detours());
+        self.landed.push(active & lands, (path, hit));
+        self.escaped.push(active & !lands, path);
+        self.push_nest(features, LANDED, active & lands, nest);
+        self.push_nest(features, ESCAPED, active & !lands, nest);
     }
 
     /// Empties `escaped` and `landed` into `hits`, by slot.
@@ -314,18 +337,35 @@ impl Workspace {
     /// Traces `shadows`, and adds the light of those that nothing blocks.
     #[kernel(call)]
     fn connect<L: Host>(&mut self, target: &Target<'_>, depth: u32) {
-        for first in (0..self.shadows.len()).step_by(FLIGHT) {
-            let count = self.flight.trace::<L::Vector, true, _>(target, &self.shadows, first);
+        let is_tapped = target.features.taps && depth == 0;
+        self.packets.start();
+        for start in (0..self.shadows.len()).step_by(L::WIDTH) {
+            let (active, ray) = self.shadows.get::<L, Ray<L>>(start);
+            let (settled, hit) = self.packets.trace::<L, true>(target, active, &ray);
+            let shadow = self.shadows.get::<L, Shadow<L>>(start).1;
+            self.deliver(settled & hit.instance.eq(0), shadow, is_tapped);
+            self.strays.push(active & !settled, shadow);
+        }
+        for first in (0..self.strays.len()).step_by(FLIGHT) {
+            let count = self.flight.trace::<L::Vector, true, _>(target, &self.strays, first);
             for start in (0..count).step_by(L::WIDTH) {
-                let (active, Shadow { ray: Ray { slot, .. }, gain }) =
-                    self.shadows.get::<L, _>(first + start);
-                let is_lit = active & self.flight.missed::<L>(start);
-                self.samples.add(is_lit, slot, gain);
-                if target.features.taps && depth == 0 {
-                    self.taps.put(DIRECT, is_lit, slot, gain);
-                }
+                let (active, shadow) = self.strays.get::<L, _>(first + start);
+                self.deliver(active & self.flight.missed::<L>(start), shadow, is_tapped);
             }
         }
         self.shadows.clear();
+        self.strays.clear();
+    }
+
+    fn deliver<L: Host>(
+        &mut self,
+        is_lit: Mask<L>,
+        Shadow { ray, gain }: Shadow<L>,
+        is_tapped: bool,
+    ) {
+        self.samples.add(is_lit, ray.slot, gain);
+        if is_tapped {
+            self.taps.put(DIRECT, is_lit, ray.slot, gain);
+        }
     }
 }

@@ -84,15 +84,7 @@ impl Link {
 }
 
 fn connect(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Arc<Connection>, Error> {
-    let descriptor = wgpu::DeviceDescriptor {
-        label: Some("raywright"),
-        required_limits: options
-            .buffer_bytes
-            .map_or_else(|| adapter.limits(), |_| wgpu::Limits::default()),
-        required_features: adapter.features() & wgpu::Features::PIPELINE_CACHE,
-        memory_hints: wgpu::MemoryHints::MemoryUsage,
-        ..Default::default()
-    };
+    let descriptor = options.wgpu_descriptor(adapter);
     let (device, queue) =
         pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
     let connection = Connection::new(device, queue, options)?;

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use raywright_lanes::Quad;
 use wgpu::{BufferUsages as Usage, DeviceType};
@@ -13,6 +13,9 @@ use super::pipelines::WORK_BINDINGS;
 use crate::error::check_range;
 use crate::{DeviceInfo, DeviceOptions, Error};
 
+/// Downloads come through one buffer of at most this size, since making a large one costs more than filling it.
+const STAGING_QUADS: u32 = 1 << 18;
+
 pub struct Connection {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -20,11 +23,13 @@ pub struct Connection {
     pub device_type: DeviceType,
     /// The most quads in one buffer: a power of two.
     pub buffer_quads: u32,
+    pub has_ray_queries: bool,
     pub compiler: Compiler,
     /// Why the device was lost.
     pub(super) lost: Arc<OnceLock<String>>,
     allocated: Arc<AtomicU64>,
     budget: u64,
+    staging: Mutex<Option<wgpu::Buffer>>,
 }
 
 /// A buffer that counts against its device's budget.
@@ -85,6 +90,9 @@ impl Connection {
         )?;
         let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         Ok(Self {
+            has_ray_queries: options.allows_ray_queries()
+                && device.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY)
+                && limits.max_acceleration_structures_per_shader_stage >= 2,
             compiler: Compiler::new(&device, options.shader_cache.as_deref()),
             device,
             queue,
@@ -92,6 +100,7 @@ impl Connection {
             device_type: adapter.device_type,
             buffer_quads: 1
                 << (options.buffer_bytes.unwrap_or(bytes).min(bytes) / 16).ilog2().min(28),
+            staging: Mutex::default(),
             lost: Arc::default(),
             allocated: Arc::default(),
             budget: options.memory_budget.unwrap_or(u64::MAX),
@@ -171,25 +180,35 @@ impl Connection {
         quads: Range<u32>,
         out: &mut Vec<Quad>,
     ) -> Result<(), Error> {
-        let size = 16 * quads.len() as u64;
+        let mut kept = self.staging.lock().unwrap_or_else(PoisonError::into_inner);
+        let size = 16 * u64::from(STAGING_QUADS).min(quads.len().next_power_of_two() as u64);
         let usage = Usage::MAP_READ | Usage::COPY_DST;
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage,
-            mapped_at_creation: false,
+        // After a failure it may still be mapped, so it is only put back at the end.
+        let staging = kept.take().filter(|own| own.size() >= size).unwrap_or_else(|| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size,
+                usage,
+                mapped_at_creation: false,
+            })
         });
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, 16 * u64::from(quads.start), &staging, 0, size);
-        let submission = self.queue.submit([encoder.finish()]);
-        let (sender, receiver) = std::sync::mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.wait(submission)?;
-        receiver.recv().map_err(Error::device)?.map_err(Error::device)?;
-        let start = out.len();
-        out.resize(start + quads.len(), [0; 4]);
-        bytemuck::cast_slice_mut(&mut out[start..])
-            .copy_from_slice(&staging.get_mapped_range(..).map_err(Error::device)?);
+        out.reserve(quads.len());
+        for start in quads.clone().step_by(STAGING_QUADS as usize) {
+            let count = STAGING_QUADS.min(quads.end - start);
+            let (bytes, mut encoder) =
+                (..16 * u64::from(count), self.device.create_command_encoder(&Default::default()));
+            copy(&mut encoder, (buffer, start), (&staging, 0), count);
+            let submission = self.queue.submit([encoder.finish()]);
+            let (sender, receiver) = std::sync::mpsc::channel();
+            staging.map_async(wgpu::MapMode::Read, bytes, move |result| drop(sender.send(result)));
+            self.wait(submission)?;
+            receiver.recv().map_err(Error::device)?.map_err(Error::device)?;
+            out.extend_from_slice(bytemuck::cast_slice(
+                &staging.get_mapped_range(bytes).map_err(Error::device)?,
+            ));
+            staging.unmap();
+        }
+        *kept = Some(staging);
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use raywright_lanes::Quad;
 
 use super::canvas::{Recorder, Sheets, tiles};
 use super::connection::{Buffer, copy};
+use super::hardware::Hardware;
 use super::pipelines::{bind, whole};
 use super::present::Presenter;
 use super::raster::Raster;
@@ -64,6 +65,7 @@ impl GpuFilm {
             gpu: &self.gpu,
             pipelines: &pipelines,
             pages: &state.pages.buffers,
+            hardware: state.hardware.as_ref(),
             pass,
             features,
             sheets,
@@ -122,7 +124,14 @@ impl GpuFilm {
                 let resources = [sheets.block_binding()]
                     .into_iter()
                     .chain(whole(&sheets.banks))
-                    .chain(whole(pages));
+                    .chain(whole(pages))
+                    .chain(
+                        state
+                            .hardware
+                            .iter()
+                            .filter(|_| matches!(op, Op::Cast))
+                            .flat_map(Hardware::bindings),
+                    );
                 let group = bind(&self.gpu.device, &pipelines.layouts[0], resources);
                 recorder.dispatch(&pipelines.stages[0], (&group, offset), tiles(size));
             }

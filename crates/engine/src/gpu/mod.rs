@@ -6,6 +6,7 @@ mod compiler;
 mod connection;
 mod disk;
 mod film;
+mod hardware;
 mod pages;
 mod pipelines;
 mod present;
@@ -14,7 +15,6 @@ mod shader;
 mod steps;
 mod waves;
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -25,6 +25,7 @@ pub use self::adapters::{Link, adapters, describe};
 pub use self::compiler::Compilation;
 pub use self::connection::Connection;
 use self::film::GpuFilm;
+use self::hardware::Hardware;
 use self::pages::Pages;
 use self::pipelines::{Pipelines, WORK_BINDINGS};
 use self::shader::Variant;
@@ -32,7 +33,7 @@ use self::waves::{Job, Waves};
 use crate::Error;
 use crate::accel::Format;
 use crate::backend::{Backend, Film, Pass, Synced};
-use crate::commit::Committed;
+use crate::commit::{Changes, Committed};
 use crate::error::retry_if_lost;
 use crate::program::{Shape, Tool};
 
@@ -50,6 +51,8 @@ struct State {
     gpu: Arc<Connection>,
     pages: Pages,
     waves: Waves,
+    /// None once it cannot trace the scene.
+    hardware: Option<Hardware>,
     /// All that the scene has used, so that turning a feature off compiles nothing.
     features: Features,
     stack: u32,
@@ -60,22 +63,22 @@ impl Gpu {
         Self { link, state: Mutex::new(None) }
     }
 
-    /// Runs `work` with `scene` on the device, which gets the `dirty` ranges, or all of it if it has lost it.
+    /// Runs `work` with `scene` on the device, which gets the `changes`, or all of it if it has lost it.
     fn with_state<T>(
         &self,
         scene: &Committed,
-        dirty: &[Range<u32>],
+        changes: &Changes,
         work: impl FnOnce(&mut State, u64) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut slot = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let gpu = self.link.connection()?;
         let mut known = slot.take().filter(|state| Arc::ptr_eq(&state.gpu, &gpu));
         let mut sent = 0;
-        if known.is_none() || !dirty.is_empty() {
+        if known.is_none() || !changes.written.is_empty() || !changes.bodies.is_empty() {
             // After a failure what arrived is unknown, so the state is dropped.
             known = Some(gpu.guard(|| {
                 let mut state = known.map_or_else(|| State::new(gpu.clone()), Ok)?;
-                sent = state.upload(scene, dirty)?;
+                sent = state.upload(scene, changes)?;
                 Ok(state)
             })?);
         }
@@ -89,7 +92,7 @@ impl Gpu {
         scene: &Committed,
         work: impl FnOnce(&mut State) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.with_state(scene, &[], |state, _| {
+        self.with_state(scene, &Changes::default(), |state, _| {
             state.pages.flushed();
             state.gpu.clone().guard(|| work(state))
         })
@@ -100,6 +103,7 @@ impl State {
     fn new(gpu: Arc<Connection>) -> Result<Self, Error> {
         Ok(Self {
             waves: Waves::new(&gpu)?,
+            hardware: gpu.has_ray_queries.then(Hardware::default),
             gpu,
             pages: Pages::default(),
             features: Features::default(),
@@ -107,23 +111,28 @@ impl State {
         })
     }
 
-    fn upload(&mut self, scene: &Committed, dirty: &[Range<u32>]) -> Result<u64, Error> {
+    fn upload(&mut self, scene: &Committed, changes: &Changes) -> Result<u64, Error> {
         for (on, used) in self.features.of_scene().into_iter().zip(scene.features().of_scene()) {
             *on |= *used;
         }
         // An entry for each node on the way, and one for the other root.
         self.stack = self.stack.max((scene.roots().depth + 1).next_power_of_two());
         let heap = scene.heap().quads();
-        match self.pages.sync(&self.gpu, heap, dirty) {
+        let sent = match self.pages.sync(&self.gpu, heap, &changes.written) {
             // Growing needs the old pages beside the new, and the queues may be taking the room.
             Err(Error::OutOfMemory { .. }) => {
                 self.waves.release();
                 self.pages = Pages::default();
                 self.gpu.wait(self.gpu.queue.submit([]))?;
-                self.pages.sync(&self.gpu, heap, dirty)
+                self.pages.sync(&self.gpu, heap, &changes.written)
             }
             result => result,
-        }
+        }?;
+        // Its structures know no time.
+        let hardware = self.hardware.take().filter(|_| !self.features.motion);
+        self.hardware = hardware
+            .and_then(|own| own.follow(&self.gpu, &self.pages.buffers, scene, &changes.bodies));
+        Ok(sent)
     }
 
     /// A render's `features`, with all that the scene has used.
@@ -145,14 +154,15 @@ impl State {
             (self.widen(features), self.pages.buffers.len() as u32, self.gpu.buffer_quads);
         // What a tool does not depend on is left out, so that its shaders are shared.
         let plain = Features { forks: false, taps: false, hybrid: false, ..features };
-        let variant =
-            Variant { tool, features: plain, banks, pages, page_quads, stack: self.stack };
+        let stack = self.hardware.is_none().then_some(self.stack);
+        let variant = Variant { tool, features: plain, banks, pages, page_quads, stack };
         self.gpu.compiler.request(match tool {
             Tool::Paths => Variant { features, banks: 0, ..variant },
             Tool::Step(step) if !step.reads_scene() => {
-                Variant { features: Features::default(), pages: 0, stack: 0, ..variant }
+                Variant { features: Features::default(), pages: 0, stack: None, ..variant }
             }
-            _ => variant,
+            Tool::Cast => variant,
+            _ => Variant { stack: None, ..variant },
         })
     }
 
@@ -172,17 +182,12 @@ impl Backend for Gpu {
         Format::Compressed
     }
 
-    fn sync(
-        &self,
-        scene: &Committed,
-        dirty: &[Range<u32>],
-        is_fresh: bool,
-    ) -> Result<Synced, Error> {
+    fn sync(&self, scene: &Committed, changes: &Changes, is_fresh: bool) -> Result<Synced, Error> {
         if is_fresh {
             *self.state.lock().unwrap_or_else(PoisonError::into_inner) = None;
         }
         let sync = || {
-            self.with_state(scene, dirty, |state, uploaded_bytes| {
+            self.with_state(scene, changes, |state, uploaded_bytes| {
                 if is_fresh {
                     state.gpu.guard(|| state.gpu.wait(state.gpu.queue.submit([])))?;
                 }
@@ -202,7 +207,7 @@ impl Backend for Gpu {
         tools: &[Tool],
         shape: Option<Shape>,
     ) -> Result<Option<Compilation>, Error> {
-        self.with_state(scene, &[], |state, _| {
+        self.with_state(scene, &Changes::default(), |state, _| {
             // A canvas that does not fit is refused, or cut into strips, when it is needed.
             let layout = shape.map(|shape| canvas::lay_out(&state.gpu, shape));
             let banks =
@@ -215,6 +220,11 @@ impl Backend for Gpu {
 
     fn raster_limits(&self) -> (u64, u64) {
         raster::limits(&self.link.last())
+    }
+
+    fn uses_ray_queries(&self) -> bool {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.as_ref().is_some_and(|state| state.hardware.is_some())
     }
 
     fn film(self: Arc<Self>, pixels: usize) -> Result<Box<dyn Film>, Error> {
@@ -234,11 +244,12 @@ impl Backend for Gpu {
         let probe = |state: &mut State| {
             let (pipelines, features) =
                 (state.pipelines(pass.features, Tool::Paths, 0)?, state.widen(pass.features));
-            let State { gpu, pages, waves, .. } = state;
+            let State { gpu, pages, waves, hardware, .. } = state;
             waves.probe(&Job {
                 gpu,
                 pipelines: &pipelines,
                 pages: &pages.buffers,
+                hardware: hardware.as_ref(),
                 pass,
                 features,
                 sheets: None,

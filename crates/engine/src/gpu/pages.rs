@@ -34,7 +34,9 @@ impl Pages {
         dirty: &[Range<u32>],
     ) -> Result<u64, Error> {
         let page = gpu.buffer_quads;
-        let most = gpu.device.limits().max_storage_buffers_per_shader_stage.min(32) - WORK_BINDINGS;
+        let most = gpu.device.limits().max_storage_buffers_per_shader_stage.min(32)
+            - WORK_BINDINGS
+            - u32::from(gpu.has_ray_queries);
         let limit = u64::from(most) * u64::from(page);
         if heap.len() as u64 > limit {
             return Err(Error::TooLarge {

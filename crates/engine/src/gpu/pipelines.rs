@@ -5,16 +5,13 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, ShaderStages};
 use super::connection::{Buffer, catch};
 use super::disk::DiskCache;
 use super::shader::{self, Stage, Variant};
-use super::{raster, steps};
+use super::{hardware, raster, steps};
 use crate::Error;
 use crate::program::Tool;
 
 /// The storage buffers that are not pages of the heap: the queues, their counts and the film, or else
 /// the banks of a canvas.
 pub const WORK_BINDINGS: u32 = 3;
-
-/// The widest alignment that a device may ask of a dynamic offset.
-pub const DEPTH_STRIDE: u32 = 256;
 
 /// What a [`Tool`] runs.
 #[derive(Default)]
@@ -26,7 +23,7 @@ pub struct Pipelines {
     pub was_on_disk: bool,
 }
 
-fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+pub const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
 }
 
@@ -95,7 +92,7 @@ impl Pipelines {
         let (own, count) = match variant.tool {
             Tool::Raster => return caught(device, || raster::compile(device, variant)),
             Tool::Paths => {
-                let uniforms = [buffer(BufferBindingType::Uniform, false), moving_uniforms()];
+                let uniforms = [buffer(BufferBindingType::Uniform, false)];
                 (
                     Vec::from_iter(uniforms.into_iter().chain(storage(WORK_BINDINGS, false))),
                     Stage::ALL.len(),
@@ -108,7 +105,10 @@ impl Pipelines {
                 1,
             ),
         };
-        let bindings = own.into_iter().chain(storage(variant.pages, true));
+        let bindings = own
+            .into_iter()
+            .chain(storage(variant.pages, true))
+            .chain(hardware::BINDINGS.into_iter().filter(|_| variant.has_ray_queries()));
         let (layout, pipeline_layout) =
             caught(device, || layouts(device, ShaderStages::COMPUTE, bindings))?;
         let compile = |index: usize| {

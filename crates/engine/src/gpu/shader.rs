@@ -15,6 +15,7 @@ use raywright_kernel::medium::Nest;
 use raywright_kernel::path::{self, Path, Scatter, Shadow, Stash};
 use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
 
+use super::hardware;
 use super::pipelines::WORK_BINDINGS;
 use crate::accel::compressed::LINKED;
 use crate::program::Tool;
@@ -24,34 +25,47 @@ type R = Recorded;
 /// The invocations in a workgroup.
 pub const GROUP: u32 = 64;
 
-/// The first column of each part of the work buffer. A column is a quad for each slot of the wave.
+/// The most items of one workgroup.
+pub const MOST_ITEMS: u32 = 4 * GROUP;
+
+/// So many invocations start with the ray of their own number. They all run at once on a large GPU, and a
+/// software one has no more rays.
+const ASSIGNED: u32 = 1 << 16;
+
+/// Paths begin in blocks of so many slots.
+pub const BLOCK: u32 = 1 << 10;
+
+/// The first column of each queue in the work buffer. A column is a quad for each of its places.
 mod column {
-    use super::{Gain, Hit, Nest, Path, R, Shadow, Value};
+    use super::{Hit, Path, R, Shadow, Value};
 
-    pub const SAMPLES: u32 = 0;
-    pub const HITS: u32 = SAMPLES + Gain::<R>::QUADS;
+    pub const HITS: u32 = 0;
     pub const SHADOWS: u32 = HITS + Hit::<R>::QUADS;
-    /// Two queues, which swap roles at each depth.
+    /// Two queues, which swap roles at each turn.
     pub const PATHS: u32 = SHADOWS + Shadow::<R>::QUADS;
-    /// One beside each of those.
+    /// One beside each of those, in scenes with solids.
     pub const NESTS: u32 = PATHS + 2 * Path::<R>::QUADS;
-    /// By slot, and only with detours.
-    pub const STASHES: u32 = NESTS + 2 * Nest::<R>::QUADS;
 }
 
-/// The column of one of [`TAPS`]. They are by slot, and after all others.
+/// The quads for each place in the queues. The work buffer starts with the hits.
+pub fn quads_per_place(features: Features) -> u32 {
+    column::NESTS + if features.transmission { 2 * Nest::<R>::QUADS } else { 0 }
+}
+
+/// After the queues come columns with a quad for each slot: the samples, any stashes, and any taps.
+const SAMPLES: u32 = 0;
+const STASHES: u32 = SAMPLES + Gain::<R>::QUADS;
+
+/// The column, among those, of one of [`TAPS`].
 pub fn tap_column(features: Features, plane: Plane) -> u32 {
-    let first = column::STASHES + if features.has_detours() { Stash::<R>::QUADS } else { 0 };
+    let first = STASHES + if features.has_detours() { Stash::<R>::QUADS } else { 0 };
     let place = TAPS.iter().position(|&own| own == plane).expect("it is a tap");
-    if plane == TOTAL { column::SAMPLES } else { first + place as u32 }
+    if plane == TOTAL { SAMPLES } else { first + place as u32 }
 }
 
-/// The quads of work buffer that each path of a wave needs.
-pub fn quads_per_path(features: Features) -> u32 {
+pub fn quads_per_slot(features: Features) -> u32 {
     tap_column(features, TAPS[0]) + if features.taps { TAPS.len() as u32 - 1 } else { 0 }
 }
-
-pub const HITS_COLUMN: u32 = column::HITS;
 
 /// All that a shader depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,13 +78,25 @@ pub struct Variant {
     pub pages: u32,
     /// The quads in a page.
     pub page_quads: u32,
-    /// The entries of the traversal stack.
-    pub stack: u32,
+    /// The entries of the traversal stack, if our own trees are traversed.
+    pub stack: Option<u32>,
+}
+
+impl Variant {
+    pub fn has_ray_queries(self) -> bool {
+        self.stack.is_none() && matches!(self.tool, Tool::Paths | Tool::Cast)
+    }
+
+    /// What its source starts with.
+    pub fn directives(self) -> &'static str {
+        if self.has_ray_queries() { "enable wgpu_ray_query;\n" } else { "" }
+    }
 }
 
 /// One compute shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    Plan,
     Generate,
     IntersectClosest,
     Shade,
@@ -79,7 +105,8 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
+        Self::Plan,
         Self::Generate,
         Self::IntersectClosest,
         Self::Shade,
@@ -100,30 +127,68 @@ pub fn store(variant: Variant) -> Store<'static, R> {
 pub fn source(variant: Variant, stage: Stage) -> String {
     let (store, run) = (store(variant), "run(index: u32)");
     let queued = |queue: String| move || read(item(&queue, "index"));
-    let (count, body) = match stage {
-        Stage::Generate => ("wave.paths", function(run, || generate(store))),
-        Stage::Shade => ("path_count()", function(run, || shade(store))),
-        Stage::Accumulate => ("wave.pixels", function(run, accumulate)),
-        Stage::IntersectClosest => {
-            ("path_count()", traversal(variant, false, queued(paths_at("depth")), keep_hit))
+    let entry = |body: &str| {
+        format!(
+            "@compute @workgroup_size(GROUP)
+            fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {{
+                let threads = groups.x * GROUP; {body}
+            }}"
+        )
+    };
+    let each = |count: &str| {
+        entry(&format!(
+            "for (var index = id.x; index < {count}; index += threads) {{ run(index); }}"
+        ))
+    };
+    // An invocation takes whichever ray is next, until none is left.
+    let each_ray = |count: &str, queue: u32| {
+        format!(
+            "var<private> handed_out: u32;
+            fn ray_at(index: u32) -> u32 {{ return select(NO_RAY, index, index < {count}); }}
+            fn take_ray() -> u32 {{
+                if ray_at(handed_out) == NO_RAY {{ return NO_RAY; }}
+                return ray_at(handed_out + atomicAdd(&progress.taken[{queue}], 1u));
+            }}\n"
+        ) + &entry(&format!(
+            "handed_out = min(threads, {ASSIGNED}u);
+            var first = ray_at(id.x);
+            if id.x >= handed_out {{ first = take_ray(); }}
+            trace_all(first);"
+        ))
+    };
+    let body = match stage {
+        Stage::Plan => "@compute @workgroup_size(1) fn main() { plan(); }".into(),
+        Stage::Generate => function(run, || generate(store)) + &each("progress.new_slots.y"),
+        Stage::Shade => {
+            function(run, || shade(store))
+                + &format!(
+                    "fn is_hit(index: u32) -> bool {{ return {}.x != 0u; }}\n",
+                    item(column::HITS, "index")(0)
+                )
+                + include_str!("sorted.wgsl")
         }
-        Stage::IntersectShadow => (
-            "shadow_count()",
+        Stage::Accumulate => function(run, || accumulate(variant.features)) + &each("wave.pixels"),
+        Stage::IntersectClosest => {
+            traversal(variant, false, queued(paths_at(THIS_TURN)), keep_hit)
+                + &each_ray("path_count()", 0)
+        }
+        Stage::IntersectShadow => {
             traversal(variant, true, queued(column::SHADOWS.to_string()), || {
                 deliver(variant.features)
-            }),
-        ),
+            }) + &each_ray("progress.shadows", 1)
+        }
     };
     format!(
-        "const GROUP = {GROUP}u;\nconst UNIFORM_QUADS = {}u;\nfn item_count() -> u32 {{ return {count}; }}\n{}{}{body}{}",
+        "{}const GROUP = {GROUP}u; const MOST_ITEMS = {MOST_ITEMS}u; const BLOCK = {BLOCK}u; const UNIFORM_QUADS = {}u;\n{}{}{body}",
+        variant.directives(),
         Uniforms::<R>::QUADS,
         include_str!("queues.wgsl"),
-        heap(variant, 2 + WORK_BINDINGS),
-        include_str!("each.wgsl"),
+        heap((variant.pages, variant.page_quads), 1 + WORK_BINDINGS),
     )
 }
 
-/// The function `run(index)`, which traces the `ray` of that index, and lets `finish` take its `hit`.
+/// The function `trace_all(index)`, which traces the `ray` of that index, lets `finish` take its `hit`, and goes
+/// on with the index that `take_ray()` gives.
 pub fn traversal(
     variant: Variant,
     any: bool,
@@ -131,21 +196,34 @@ pub fn traversal(
     finish: impl FnOnce(),
 ) -> String {
     let store = store(variant);
-    [
-        format!("const ANY_HIT = {any};\nconst STACK = {}u;\nconst TAGS = {TAGS}u;\nconst LINKED = {LINKED}u;\n", variant.stack),
+    let common = [
+        format!("const NO_RAY = 0xffffffffu; const ANY_HIT = {any}; const TAGS = {TAGS}u;\n"),
+        "struct Ray { origin: vec3f, reach: f32, direction: vec3f, temper: u32, time: f32, is_sound: bool }\n".into(),
         function("read_ray(index: u32) -> Ray", || read_ray(store, ray())),
-        function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", aim_ray),
-        function("enter(address: u32, ray: Ray) -> Entered", || enter(store)),
-        function("cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing", crossing),
         function("stops_ray(hit: vec4u, temper: u32, is_back: bool) -> bool", || stops_ray(store, any)),
         function("finish(index: u32, hit: vec4u)", finish),
+    ]
+    .concat();
+    let Some(stack) = variant.stack else {
+        let own = if variant.tool == Tool::Paths { WORK_BINDINGS } else { variant.banks };
+        return common + &hardware::source(1 + own + variant.pages);
+    };
+    [
+        common,
+        format!("const STACK = {stack}u; const LINKED = {LINKED}u;\n"),
+        function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", aim_ray),
+        function("enter(address: u32, ray: Ray) -> Entered", || enter(store)),
+        function(
+            "cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing",
+            crossing,
+        ),
         include_str!("traverse.wgsl").into(),
     ]
     .concat()
 }
 
 /// The heap's pages, from the binding `first` on, and the way into them.
-pub fn heap(Variant { pages, page_quads, .. }: Variant, first: u32) -> String {
+pub fn heap((pages, page_quads): (u32, u32), first: u32) -> String {
     let (mut text, mut choice) = (String::new(), String::new());
     for page in 0..pages {
         text += &format!(
@@ -176,7 +254,7 @@ pub fn read<T: Value<R>>(quad: impl Fn(u32) -> String) -> T {
 }
 
 /// Assigns quad `n` of `value` to the WGSL place `quad(n)`.
-fn write<T: Value<R>>(value: T, quad: impl Fn(u32) -> String) {
+pub fn write<T: Value<R>>(value: T, quad: impl Fn(u32) -> String) {
     let mut words = Vec::new();
     value.to_words(&mut |word| words.push(word.to_string()));
     words.resize(4 * T::QUADS as usize, "0u".into());
@@ -190,13 +268,22 @@ fn item(column: impl Display, index: impl Display) -> impl Fn(u32) -> String {
     move |n| format!("work[({column} + {n}) * wave.capacity + {index}]")
 }
 
-/// The first column of the queue of paths that have scattered `depth` times.
-fn paths_at(depth: &str) -> String {
-    format!("{}u + ({depth} & 1u) * {}u", column::PATHS, Path::<R>::QUADS)
+/// The quads of `slot` in the columns after the queues, from `column` on.
+fn kept(features: Features, column: u32, slot: Uint<R>) -> impl Fn(u32) -> String {
+    let queues = quads_per_place(features);
+    move |n| format!("work[{queues}u * wave.capacity + {}u * wave.paths + {slot}]", column + n)
 }
 
-fn nests_at(depth: &str) -> String {
-    format!("{}u + ({depth} & 1u) * {}u", column::NESTS, Nest::<R>::QUADS)
+const THIS_TURN: &str = "progress.turn";
+const NEXT_TURN: &str = "(progress.turn + 1u)";
+
+/// The first column of a turn's queue of paths.
+fn paths_at(turn: &str) -> String {
+    format!("{}u + ({turn} & 1u) * {}u", column::PATHS, Path::<R>::QUADS)
+}
+
+fn nests_at(turn: &str) -> String {
+    format!("{}u + ({turn} & 1u) * {}u", column::NESTS, Nest::<R>::QUADS)
 }
 
 pub fn uniforms() -> Uniforms<R> {
@@ -218,33 +305,34 @@ fn only_if(condition: impl Display, body: impl FnOnce()) {
     R::statement("}");
 }
 
-fn add_to_sample(slot: Uint<R>, gain: Gain<R>) {
-    write(read::<Gain<R>>(item(column::SAMPLES, slot)).plus(gain), item(column::SAMPLES, slot));
+fn add_to_sample(features: Features, slot: Uint<R>, gain: Gain<R>) {
+    let sample = || kept(features, SAMPLES, slot);
+    write(read::<Gain<R>>(sample()).plus(gain), sample());
 }
 
 fn generate(store: Store<'_, R>) {
-    let (uniforms, slot) = (uniforms(), Uint::<R>::wgsl("index"));
-    R::statement("var place = index;");
+    let (uniforms, slot) = (uniforms(), Uint::<R>::wgsl("begin_slot(index)"));
     only_if("wave.is_sparse != 0u", || {
         let pixel = slot >> uniforms.batch.samples_log2;
         let tally: Tally<R> = read(|_| format!("film[wave.tallies + {pixel}]"));
         only_if(!tally.takes_samples(&uniforms), || R::statement("return;"));
-        R::statement("place = push_path(0u);");
     });
-    write(path::generate(store, &uniforms, Mask::all(), slot), item(column::PATHS, "place"));
-    write(Gain::<R>::zero(), item(column::SAMPLES, slot));
+    let place = Uint::<R>::wgsl("push_newcomer(index)");
+    write(path::generate(store, &uniforms, Mask::all(), slot), item(paths_at(THIS_TURN), place));
+    write(Gain::<R>::zero(), kept(store.features, SAMPLES, slot));
 }
 
 fn shade(store: Store<'_, R>) {
     let (uniforms, all) = (uniforms(), Mask::all());
-    let path: Path<R> = read(item(paths_at("depth"), "index"));
+    let path: Path<R> = read(item(paths_at(THIS_TURN), "index"));
+    R::statement(format_args!("let depth = depth_of({});", path.ray.slot));
     let hit: Hit<R> = read(item(column::HITS, "index"));
     let mut nest = uniforms.view.nest;
     if store.features.transmission {
         nest =
-            all.when(Mask::wgsl("depth != 0u"), nest, |_| read(item(nests_at("depth"), "index")));
+            all.when(Mask::wgsl("depth != 0u"), nest, |_| read(item(nests_at(THIS_TURN), "index")));
     }
-    let (depth, waiting) = (Uint::wgsl("depth"), || item(column::STASHES, path.ray.slot));
+    let (depth, waiting) = (Uint::wgsl("depth"), || kept(store.features, STASHES, path.ray.slot));
     let shaded = if store.features.has_detours() {
         let (shaded, stash) = path::shade_with_detours(
             store,
@@ -260,7 +348,7 @@ fn shade(store: Store<'_, R>) {
         path::shade(store, &uniforms, all, depth, (&path, nest), (hit, None), true)
     };
     if store.features.taps {
-        let tap = |plane| item(tap_column(store.features, plane), path.ray.slot);
+        let tap = |plane| kept(store.features, tap_column(store.features, plane), path.ray.slot);
         only_if("depth == 0u", || {
             let (scatter, landing) = Scatter::of(&shaded);
             write(hit, tap(HIT));
@@ -271,26 +359,26 @@ fn shade(store: Store<'_, R>) {
         });
         only_if("depth == 1u", || write(shaded.tap.landing, tap(LANDING)));
     }
-    only_if(shaded.gain.counts(), || add_to_sample(path.ray.slot, shaded.gain));
+    only_if(shaded.gain.counts(), || add_to_sample(store.features, path.ray.slot, shaded.gain));
     only_if(shaded.casts_shadow(), || {
         write(shaded.shadow, item(column::SHADOWS, Uint::<R>::wgsl("push_shadow()")))
     });
     only_if(shaded.goes_on(), || {
-        let place = Uint::<R>::wgsl("push_path(depth + 1u)");
-        write(shaded.next, item(paths_at("(depth + 1u)"), place));
+        let place = Uint::<R>::wgsl("push_path()");
+        write(shaded.next, item(paths_at(NEXT_TURN), place));
         if store.features.transmission {
-            write(shaded.nest, item(nests_at("(depth + 1u)"), place));
+            write(shaded.nest, item(nests_at(NEXT_TURN), place));
         }
     });
 }
 
-fn accumulate() {
+fn accumulate(features: Features) {
     let (uniforms, layer) =
         (uniforms(), |name: &'static str| move |_| format!("film[wave.{name} + index]"));
     let first = Uint::wgsl("index") << uniforms.batch.samples_log2;
     let before = (read(layer("front")), read(layer("tallies")));
     let (pixel, tally) = film::accumulate(&uniforms, Mask::all(), before, |_, number| {
-        read(item(column::SAMPLES, first + number))
+        read(kept(features, SAMPLES, first + number))
     });
     write(pixel, layer("back"));
     write(tally, layer("tallies"));
@@ -360,10 +448,11 @@ fn keep_hit() {
 fn deliver(features: Features) {
     only_if("hit.x == 0u", || {
         let shadow: Shadow<R> = read(item(column::SHADOWS, "index"));
-        add_to_sample(shadow.ray.slot, shadow.gain);
+        add_to_sample(features, shadow.ray.slot, shadow.gain);
         if features.taps {
-            only_if("depth == 0u", || {
-                write(shadow.gain, item(tap_column(features, DIRECT), shadow.ray.slot))
+            // It was cast in the turn before.
+            only_if(format_args!("depth_of({}) == 1u", shadow.ray.slot), || {
+                write(shadow.gain, kept(features, tap_column(features, DIRECT), shadow.ray.slot))
             });
         }
     });
@@ -402,7 +491,7 @@ mod tests {
                 banks,
                 pages: 1 + bits % 5,
                 page_quads: 1 << 23,
-                stack: 32,
+                stack: Some(32),
             };
             if bits % 511 == 0 {
                 let tools = Step::ALL.iter().map(|&step| Tool::Step(step)).chain([Tool::Cast]);

@@ -123,13 +123,26 @@ pub fn source(variant: Variant) -> String {
                 &mut Sheets,
             );
         }),
-        _ => shader::traversal(
-            variant,
-            false,
-            || Sheets.read(RAY, Mask::all(), Uint::wgsl("index")),
-            || Sheets.write(HIT, read::<Hit<R>>(|_| "hit".into())),
-        ),
+        _ => {
+            shader::traversal(
+                variant,
+                false,
+                || Sheets.read(RAY, Mask::all(), Uint::wgsl("index")),
+                || Sheets.write(HIT, read::<Hit<R>>(|_| "hit".into())),
+            ) + "fn take_ray() -> u32 { return NO_RAY; }\nfn run(index: u32) { trace_all(index); }\n"
+        }
     };
-    let (banks, heap) = (declare_banks(variant.banks), shader::heap(variant, 1 + variant.banks));
-    [declare_block(), banks, heap, body, each_pixel(variant.tool != Tool::Cast)].concat()
+    let (banks, heap) = (
+        declare_banks(variant.banks),
+        shader::heap((variant.pages, variant.page_quads), 1 + variant.banks),
+    );
+    [
+        variant.directives().into(),
+        declare_block(),
+        banks,
+        heap,
+        body,
+        each_pixel(variant.tool != Tool::Cast),
+    ]
+    .concat()
 }

@@ -4,7 +4,6 @@
 // the top byte says which, in the ray's order, and the low byte which slots hold nodes. For triangles
 // the low 24 bits say which.
 
-struct Ray { origin: vec3f, reach: f32, direction: vec3f, temper: u32, time: f32, is_sound: bool }
 struct Aim { origin: vec3f, inverse: vec3f, shear: vec3f, major_axis: u32 }
 struct Entered { origin: vec3f, direction: vec3f, root: u32, instance: u32 }
 struct Crossing { hits: bool, distance: f32, barycentric: vec2u, is_back: bool }
@@ -14,6 +13,11 @@ const ITEM_BITS = 0x00ffffffu;
 const ROOT_BITS = 0x80000000u;
 // Covers the rounding of the box test (Ize 2013).
 const BOX_SLACK = 1.000001;
+// The most triangles in a step, since invocations that have none wait for them.
+const TESTS = 2u;
+// The steps that an invocation takes before it looks whether to take another ray. One that waited for
+// the slowest of its subgroup would idle for most of the time.
+const STRIDE = 4u;
 
 // Has a bit for each axis along which the ray runs forwards. Slot s is visited in order of s ^ this,
 // the highest first.
@@ -22,8 +26,11 @@ fn octant(aim: Aim) -> u32 {
     return bits.x | bits.y | bits.z;
 }
 
+// Each byte plus 1,024, by way of the half floats that have those values. That is quicker than converting.
 fn bytes(word: u32) -> vec4f {
-    return vec4f(vec4u(word, word >> 8u, word >> 16u, word >> 24u) & vec4u(0xffu));
+    let even = unpack2x16float((word & 0x00ff00ffu) | 0x64006400u);
+    let odd = unpack2x16float(((word >> 8u) & 0x00ff00ffu) | 0x64006400u);
+    return vec4f(even.x, odd.x, even.y, odd.y);
 }
 
 // The group bits of those of four children that the ray meets.
@@ -54,7 +61,7 @@ fn visit(address: u32, aim: Aim, reach: f32, order: u32) -> vec4u {
     let z = heap(address + 4u);
     let exponents = vec3u(grid.w, grid.w >> 8u, grid.w >> 16u) & vec3u(0xffu);
     let step = bitcast<vec3f>(exponents << vec3u(23u)) * aim.inverse;
-    let start = (bitcast<vec3f>(grid.xyz) - aim.origin) * aim.inverse;
+    let start = (bitcast<vec3f>(grid.xyz) - aim.origin) * aim.inverse - 1024.0 * step;
     let backwards = aim.inverse < vec3f(0.0);
     var bits = 0u;
     {
@@ -70,87 +77,95 @@ fn visit(address: u32, aim: Aim, reach: f32, order: u32) -> vec4u {
     return vec4u(links.x, (bits & ~ITEM_BITS) | (grid.w >> 24u), links.y, bits & ITEM_BITS);
 }
 
-fn traverse(index: u32) -> vec4u {
-    let ray = read_ray(index);
-    var hit = vec4u(0u);
+// Traces the ray `first`, and then those that `take_ray` gives, until one is `NO_RAY`.
+fn trace_all(first: u32) {
     var stack: array<vec2u, STACK>;
     var size = 0u;
-    var nodes = vec2u(wave.flat_root, ROOT_BITS);
-    if wave.top_root != 0u {
-        if wave.flat_root == 0u {
-            nodes.x = wave.top_root;
-        } else {
-            stack[0] = vec2u(wave.top_root, ROOT_BITS);
-            size = 1u;
-        }
-    }
-    if nodes.x == 0u || !ray.is_sound {
-        return hit;
-    }
-    var reach = ray.reach;
-    var aim = aim_ray(ray.origin, ray.direction);
-    var order = octant(aim);
+    var nodes = vec2u(0u);
+    var items = vec2u(0u);
+    var hit = vec4u(0u);
+    var reach = 0.0;
+    var temper = 0u;
+    var aim: Aim;
+    var order = 0u;
     // The instance that the ray is in, and the size of the stack when it went in.
     var instance = 0u;
     var outer_size = 0u;
-    loop {
-        let place = firstLeadingBit(nodes.y);
-        nodes.y ^= 1u << place;
-        if nodes.y > ITEM_BITS {
-            stack[size] = nodes;
-            size += 1u;
+    var index = first;
+    var is_busy = false;
+    while index != NO_RAY {
+        if !is_busy {
+            let ray = read_ray(index);
+            stack[0] = vec2u(wave.top_root, ROOT_BITS);
+            size = u32(wave.flat_root != 0u && wave.top_root != 0u);
+            nodes = vec2u(select(wave.flat_root, wave.top_root, wave.flat_root == 0u), ROOT_BITS);
+            hit = vec4u(0u);
+            reach = ray.reach;
+            temper = ray.temper;
+            aim = aim_ray(ray.origin, ray.direction);
+            order = octant(aim);
+            instance = 0u;
+            is_busy = ray.is_sound && nodes.x != 0u;
         }
-        let slot = (place - 24u) ^ order;
-        var address = nodes.x + 5u * countOneBits(nodes.y & ((1u << slot) - 1u));
-        if nodes.x >= LINKED {
-            address = heap(nodes.x - LINKED + (slot >> 2u))[slot & 3u];
-            if address >= LINKED {
-                let entered = enter(address - LINKED, read_ray(index));
-                aim = aim_ray(entered.origin, entered.direction);
-                order = octant(aim);
-                instance = entered.instance;
-                outer_size = size;
-                address = entered.root;
+        for (var steps = 0u; is_busy && steps < STRIDE; steps += 1u) {
+            if items.y == 0u {
+                let place = firstLeadingBit(nodes.y);
+                nodes.y ^= 1u << place;
+                if nodes.y > ITEM_BITS {
+                    stack[size] = nodes;
+                    size += 1u;
+                }
+                let slot = (place - 24u) ^ order;
+                var address = nodes.x + 5u * countOneBits(nodes.y & ((1u << slot) - 1u));
+                if nodes.x >= LINKED {
+                    address = heap(nodes.x - LINKED + (slot >> 2u))[slot & 3u];
+                    if address >= LINKED {
+                        let entered = enter(address - LINKED, read_ray(index));
+                        aim = aim_ray(entered.origin, entered.direction);
+                        order = octant(aim);
+                        instance = entered.instance;
+                        outer_size = size;
+                        address = entered.root;
+                    }
+                }
+                let met = visit(address, aim, reach, order);
+                nodes = met.xy;
+                items = met.zw;
             }
-        }
-        let met = visit(address, aim, reach, order);
-        nodes = met.xy;
-        var items = met.zw;
-        while items.y != 0u {
-            let place = firstLeadingBit(items.y);
-            items.y ^= 1u << place;
-            let a = heap(items.x + 3u * place);
-            let b = heap(items.x + 3u * place + 1u);
-            let c = heap(items.x + 3u * place + 2u);
-            let crossing = cross_triangle(bitcast<vec3f>(a.xyz), bitcast<vec3f>(b.xyz), bitcast<vec3f>(c.xyz), aim, reach);
-            let tagged = vec4u(b.w | instance, a.w, crossing.barycentric);
-            if crossing.hits && c.w != 0u && stops_ray(tagged, ray.temper, crossing.is_back) {
-                hit = vec4u(tagged.x & ~TAGS, tagged.yzw);
-                reach = crossing.distance;
-                if ANY_HIT {
-                    items.y = 0u;
-                    nodes.y = 0u;
-                    size = 0u;
+            for (var tests = 0u; items.y != 0u && tests < TESTS; tests += 1u) {
+                let place = firstLeadingBit(items.y);
+                items.y ^= 1u << place;
+                let a = heap(items.x + 3u * place);
+                let b = heap(items.x + 3u * place + 1u);
+                let c = heap(items.x + 3u * place + 2u);
+                let crossing = cross_triangle(bitcast<vec3f>(a.xyz), bitcast<vec3f>(b.xyz), bitcast<vec3f>(c.xyz), aim, reach);
+                let tagged = vec4u(b.w | instance, a.w, crossing.barycentric);
+                if crossing.hits && c.w != 0u && stops_ray(tagged, temper, crossing.is_back) {
+                    hit = vec4u(tagged.x & ~TAGS, tagged.yzw);
+                    reach = crossing.distance;
+                    if ANY_HIT {
+                        items.y = 0u;
+                        nodes.y = 0u;
+                        size = 0u;
+                    }
                 }
             }
+            let has_more = nodes.y > ITEM_BITS || items.y != 0u;
+            is_busy = has_more || size != 0u;
+            if is_busy && !has_more {
+                if instance != 0u && size == outer_size {
+                    let outer = read_ray(index);
+                    aim = aim_ray(outer.origin, outer.direction);
+                    order = octant(aim);
+                    instance = 0u;
+                }
+                size -= 1u;
+                nodes = stack[size];
+            }
         }
-        if nodes.y <= ITEM_BITS {
-            if size == 0u {
-                break;
-            }
-            if instance != 0u && size == outer_size {
-                let outer = read_ray(index);
-                aim = aim_ray(outer.origin, outer.direction);
-                order = octant(aim);
-                instance = 0u;
-            }
-            size -= 1u;
-            nodes = stack[size];
+        if !is_busy {
+            finish(index, hit);
+            index = take_ray();
         }
     }
-    return hit;
-}
-
-fn run(index: u32) {
-    finish(index, traverse(index));
 }

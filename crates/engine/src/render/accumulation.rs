@@ -7,7 +7,7 @@ use raywright_kernel::medium::Nest;
 use raywright_lanes::Scalar;
 
 use super::history::History;
-use super::pace::Pace;
+use super::pace::{LONGEST_SLICE, LONGEST_SLICE_WITH_WALKS, Pace};
 use super::{immersion, noise};
 use crate::backend::{Film, Pass, TALLIES};
 use crate::commit::Committed;
@@ -15,7 +15,7 @@ use crate::engine::Shared;
 use crate::error::retry_if_lost;
 use crate::gpu::Compilation;
 use crate::program::{Op, Shape, Tool};
-use crate::{Denoiser, Error, Mode, RenderSettings, SamplingPattern, view};
+use crate::{Denoiser, DeviceKind, Error, Mode, RenderSettings, SamplingPattern, view};
 
 /// Noise repeats after this many frames that each start over.
 const MOST_SKIPPED: u32 = 1 << 16;
@@ -297,7 +297,7 @@ impl Accumulation {
         let features = self.features(&scene);
         if let Some(compilation) = self.compiling(shared, &scene)? {
             drop(scene);
-            compilation.wait(time.min(super::pace::LONGEST_SLICE));
+            compilation.wait(time.min(LONGEST_SLICE));
             return Ok(Worked::Waited);
         }
         if self.expire(scene.commits) {
@@ -322,9 +322,11 @@ impl Accumulation {
             ..Step::default()
         };
         let Step { samples_log2, pixels_done, took } = resumed.unwrap_or_else(fresh);
+        let idles = features.media && shared.device.info().kind == DeviceKind::Gpu;
+        let longest = if idles { LONGEST_SLICE_WITH_WALKS } else { LONGEST_SLICE };
         let paths = self
             .pace
-            .slice(u64::from(pixels - pixels_done) << samples_log2, time)
+            .slice(u64::from(pixels - pixels_done) << samples_log2, time, longest)
             .max(shared.backend.grain().into());
         let end = u64::from(pixels).min(u64::from(pixels_done) + paths.div_ceil(1 << samples_log2))
             as u32;

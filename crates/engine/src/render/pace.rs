@@ -12,6 +12,9 @@ const MAX_SAMPLES_LOG2: u32 = 6;
 
 pub const LONGEST_SLICE: Duration = Duration::from_millis(60);
 
+/// That of a GPU in a scene with walks through media. It idles for some 30 ms while the longest ones end.
+pub const LONGEST_SLICE_WITH_WALKS: Duration = Duration::from_millis(250);
+
 /// Seconds for each path.
 #[derive(Clone, Copy, Debug)]
 pub struct Pace {
@@ -47,9 +50,9 @@ impl Pace {
     }
 
     /// How many of a step's `remaining` paths to trace now, with `time` left.
-    pub fn slice(&self, remaining: u64, time: Duration) -> u64 {
+    pub fn slice(&self, remaining: u64, time: Duration, longest: Duration) -> u64 {
         let fitting = |time: Duration| {
-            (time.min(LONGEST_SLICE).as_secs_f64() / self.typical.max(self.recent)) as u64
+            (time.min(longest).as_secs_f64() / self.typical.max(self.recent)) as u64
         };
         let time = if self.is_in_doubt { time / 4 } else { time };
         // Parts of a picture differ in cost, so half the time is kept to make up for that.
@@ -101,13 +104,13 @@ mod tests {
     #[test]
     fn slices_are_short_and_shrink_where_the_picture_is_costly() {
         let mut pace = Pace::new(f64::from(1 << 20));
-        assert_eq!(pace.slice(10_000, millis(16)), 10_000);
-        assert_eq!(pace.slice(1 << 30, millis(16)), 8388);
-        assert_eq!(pace.slice(1 << 30, Duration::MAX), 62_914);
+        assert_eq!(pace.slice(10_000, millis(16), LONGEST_SLICE), 10_000);
+        assert_eq!(pace.slice(1 << 30, millis(16), LONGEST_SLICE), 8388);
+        assert_eq!(pace.slice(1 << 30, Duration::MAX, LONGEST_SLICE), 62_914);
         pace.observe_slice(1 << 18, millis(1000));
-        assert_eq!(pace.slice(10_000, millis(16)), 2097);
+        assert_eq!(pace.slice(10_000, millis(16), LONGEST_SLICE), 2097);
         pace.is_in_doubt = true;
-        assert_eq!(pace.slice(10_000, millis(16)), 524);
+        assert_eq!(pace.slice(10_000, millis(16), LONGEST_SLICE), 524);
     }
 
     #[test]

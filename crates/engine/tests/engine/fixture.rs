@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use raywright::scene::{Camera, Environment, Handle, Material, Mesh, Node, Scene, shapes};
 use raywright::{
     Aov, Channel, Device, DeviceChoice, DeviceKind, DeviceOptions, Engine, Error, Keyframe,
-    Picture, PixelFilter, Render, RenderSettings, Values,
+    Picture, PixelFilter, Render, RenderSettings, Values, wgpu,
 };
 
 /// Fails in CI. Elsewhere it only says so.
@@ -59,8 +59,18 @@ pub fn gpu() -> Option<Device> {
     GPU.clone()
 }
 
+/// The same with its ray queries, if it has them.
+pub fn ray_gpu() -> Option<Device> {
+    static GPU: LazyLock<Option<Device>> = LazyLock::new(|| {
+        let device = open(&adapter()?, |_| ()).unwrap();
+        let features = device.wgpu().unwrap().0.features();
+        features.contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY).then_some(device)
+    });
+    GPU.clone()
+}
+
 pub fn devices() -> Vec<Device> {
-    std::iter::once(cpu()).chain(gpu()).collect()
+    std::iter::once(cpu()).chain(gpu()).chain(ray_gpu()).collect()
 }
 
 /// Settings under which a pixel holds just the light of its own square.

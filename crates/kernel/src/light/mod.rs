@@ -128,9 +128,8 @@ pub fn sample_one<L: Lanes>(
     )
 }
 
-/// The share of a sample with density `own` beside a rival technique: Veach's power heuristic.
+/// The share of a sample with density `own` beside a rival technique: Veach's balance heuristic.
 #[kernel]
 pub fn mis_weight<L: Lanes>(own: Float<L>, rival: Float<L>) -> Float<L> {
-    let ratio = (rival / own.max(crate::math::TINY)).min(1e12);
-    1.0 / ratio.mul_add(ratio, 1.0)
+    1.0 / ((rival / own.max(crate::math::TINY)).min(1e24) + 1.0)
 }

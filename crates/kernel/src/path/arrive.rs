@@ -4,6 +4,7 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use super::state::{HAS_SKY, SCATTERED};
 use super::{LightPart, Path, receiver};
+use crate::camera::place;
 use crate::context::{Store, Uniforms};
 use crate::film::Gain;
 use crate::geometry::{FAR, Ray};
@@ -116,9 +117,9 @@ fn plate<L: Lanes>(
     active.when(map.ne(0), Rgb::one(), |active| {
         let (pixel, size) =
             (uniforms.pixel(slot), Vec2::new(camera.width.to_float(), camera.height.to_float()));
-        let row = pixel / camera.width;
-        let uv = Vec2::new((pixel - row * camera.width).to_float(), row.to_float())
-            .zip(size, |at, size| (at + 0.5) / size);
+        let (column, row) = place(pixel, camera.width);
+        let uv =
+            Vec2::new(column.to_float(), row.to_float()).zip(size, |at, size| (at + 0.5) / size);
         store
             .memory
             .load::<Map<L>>(active, map)

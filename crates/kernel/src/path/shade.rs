@@ -190,7 +190,16 @@ pub fn shade<L: Lanes>(
             }
             let (mut path, footing, bsdf) = scatterer;
             path.receiver_normal = pack_normal((!bsdf.transmits()).keep(footing.horizon));
-            let vertex = Vertex { store, uniforms, path, footing, bsdf: &bsdf, sampler, nests };
+            let vertex = Vertex {
+                store,
+                uniforms,
+                path,
+                footing,
+                bsdf: &bsdf,
+                sampler,
+                bounces: depth - free_steps,
+                nests,
+            };
             // The solid's own surface would block a light sample from inside it.
             let mut shadow = active
                 .when(bsdf.is_rough() & !wanders, Shadow::zero(), |active| vertex.connect(active));

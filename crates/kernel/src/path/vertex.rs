@@ -14,8 +14,9 @@ use crate::math::{Mat3, Rgb, TINY, Vec3};
 use crate::medium::{Nest, Stretch};
 use crate::sampling::sobol::{Dimension, Sampler, hash, unit_float};
 
-/// A path whose throughput has fallen below this survives in proportion.
-const ROULETTE_BELOW: f32 = 0.25;
+/// A path whose throughput has fallen below a limit survives in proportion. The limit starts low, since a
+/// first bounce is well stratified and cheap. These are its first value, its rise with each bounce, and its last.
+const ROULETTE_BELOW: (f32, f32, f32) = (0.06, 0.13, 0.32);
 
 /// A ray is lifted in full along the triangle, and not at all once it rises by one over this.
 const LIFT_FADE: f32 = 10.0;
@@ -46,6 +47,8 @@ pub struct Vertex<'a, 'm, L: Lanes> {
     pub footing: Footing<L>,
     pub bsdf: &'a Bsdf<L>,
     pub sampler: Sampler<L>,
+    /// The bounces before this one.
+    pub bounces: Uint<L>,
     /// On this side of the surface, and on the other.
     pub nests: (Nest<L>, Nest<L>),
 }
@@ -168,7 +171,12 @@ impl<L: Lanes> Vertex<'_, '_, L> {
             });
         let (throughput, eta) = (path.throughput * sample.weight, path.eta * sample.eta);
         // Refraction's change of radiance is undone on the way out, so it does not count here.
-        let survival = (throughput.max_element() * eta.squared() * (1.0 / ROULETTE_BELOW)).min(1.0);
+        let limit = self
+            .bounces
+            .to_float()
+            .mul_add(ROULETTE_BELOW.1, ROULETTE_BELOW.0)
+            .min(ROULETTE_BELOW.2);
+        let survival = (throughput.max_element() * eta.squared() / limit).min(1.0);
         let throughput =
             sampler.number(Dimension::Roulette).lt(survival).keep(throughput / survival.max(TINY));
         let next = Path {

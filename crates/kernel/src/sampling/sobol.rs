@@ -5,6 +5,7 @@
 
 use raywright_lanes::{Float, Lanes, Uint, kernel};
 
+use crate::camera::place;
 use crate::math::Vec2;
 
 /// A bijection in which each bit of the result depends on all of `x` (Wellons's lowbias32).
@@ -35,9 +36,7 @@ pub fn share_tile<L: Lanes>(
     (pixel, sample): (Uint<L>, Uint<L>),
     width: Uint<L>,
 ) -> (Uint<L>, Uint<L>) {
-    // Vectors cannot divide whole numbers, and a row that is off by one does no harm.
-    let y = ((pixel.to_float() + 0.5) / width.to_float()).to_uint();
-    let x = pixel - y * width;
+    let (x, y) = place(pixel, width);
     let bits = (x & 15) | ((y & 15) << 8);
     let bits = (bits | (bits << 2)) & 0x3333;
     let bits = (bits | (bits << 1)) & 0x5555;
@@ -62,6 +61,18 @@ fn pascal<L: Lanes>(index: Uint<L>) -> Uint<L> {
     let x = x ^ ((x >> 4) & 0x0f0f_0f0f);
     let x = x ^ ((x >> 8) & 0x00ff_00ff);
     x ^ (x >> 16)
+}
+
+/// Multiplies the digits in base 4 by Pascal's triangle, scaled by powers of a generator of GF(4). The
+/// points of an index and of its twist make a (0, 4)-sequence in base 4 (Ahmed et al. 2025).
+#[kernel]
+fn twist<L: Lanes>(index: Uint<L>) -> Uint<L> {
+    let times = |x: Uint<L>, low: u32| ((x ^ (x << 1)) & (low << 1)) | ((x >> 1) & low);
+    let over = |x: Uint<L>, low: u32| ((x ^ (x >> 1)) & low) | ((x << 1) & (low << 1));
+    let x = index ^ times(index >> 2, 0x1111_1111);
+    let x = x ^ over(x >> 4, 0x0505_0505);
+    let x = x ^ times(x >> 8, 0x0055_0055);
+    x ^ over(x >> 16, 0x0000_5555)
 }
 
 /// The decisions at one vertex of a path, each with a sequence of its own.
@@ -95,6 +106,9 @@ pub enum Dimension {
     Bevel,
 }
 
+/// From the key of a vertex to that of the next.
+const NEXT_VERTEX: u32 = 0x85eb_ca6b;
+
 /// The random numbers of one vertex of one sample of one pixel.
 #[derive(Clone, Copy)]
 pub struct Sampler<L: Lanes> {
@@ -107,7 +121,7 @@ pub struct Sampler<L: Lanes> {
 impl<L: Lanes> Sampler<L> {
     /// The sampler for the vertex that follows `depth` scattering events.
     pub fn new(seed: Uint<L>, pixel: Uint<L>, sample: Uint<L>, depth: Uint<L>) -> Self {
-        let key = hash(hash(pixel ^ hash(seed + 1)) + depth * 0x85eb_ca6b + seed);
+        let key = hash(hash(pixel ^ hash(seed + 1)) + seed) + depth * NEXT_VERTEX;
         Self { key, reversed_index: sample.reverse_bits(), is_independent: false }
     }
 
@@ -129,7 +143,15 @@ impl<L: Lanes> Sampler<L> {
 
     /// A point of the unit square.
     pub fn point(self, dimension: Dimension) -> Vec2<L> {
-        let index = self.shuffled_index(self.seed(dimension, 0));
+        // What a light sample gives depends on where the ray before it went, so the two are stratified together.
+        let index = match dimension {
+            Dimension::Light => twist(self.shuffled_index(self.seed(Dimension::Pixel, 0))),
+            Dimension::Bsdf => {
+                let next = Self { key: self.key + NEXT_VERTEX, ..self };
+                self.shuffled_index(next.seed(Dimension::Pixel, 0))
+            }
+            _ => self.shuffled_index(self.seed(dimension, 0)),
+        };
         let x = self.coordinate(index, self.seed(dimension, 1));
         Vec2::new(x, self.coordinate(pascal(index), self.seed(dimension, 2)))
     }

@@ -47,3 +47,9 @@ pub fn triangle<L: Lanes>(u: Vec2<L>) -> Vec2<L> {
     let half = 0.5 * u.x.min(u.y);
     Vec2::new(u.x - half, u.y - half)
 }
+
+/// A number from -1 to 1 whose density falls in straight lines from 0 to both ends.
+#[kernel]
+pub fn tent<L: Lanes>(u: Float<L>) -> Float<L> {
+    (1.0 - (2.0 * u.min(1.0 - u)).sqrt()).times_sign_of(u - 0.5)
+}

@@ -18,6 +18,7 @@ class Device:
         threads: Those that build scenes and, on the CPU, render. By default one for each core.
         memory_budget: The most bytes of GPU memory to take.
         shader_cache: The folder for compiled shaders, in place of the usual one.
+        ray_queries: Whether to use a GPU's ray-tracing hardware.
 
     Attributes:
         name: With the instruction set or the graphics API.
@@ -32,8 +33,10 @@ class Device:
         threads: int | None = None,
         memory_budget: int | None = None,
         shader_cache: PathLike | None = None,
+        ray_queries: bool = True,
     ) -> None:
         options: dict[str, Any] = {"threads": threads, "memory_budget": memory_budget}
+        options["ray_queries"] = ray_queries
         if shader_cache is not None:
             options["shader_cache"] = shader_cache
         self._native = _native.Device(choice, options)

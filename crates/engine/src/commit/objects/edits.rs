@@ -111,6 +111,9 @@ impl Objects {
             return;
         }
         for node in Vec::from_iter(self.with_mesh(change.mesh)) {
+            if change.moved {
+                self.touch(node, ALL);
+            }
             if change.moved && (self.evict(node) || change.resized) {
                 self.tasks.push((node, Task::Bound));
             }
@@ -169,6 +172,7 @@ impl Objects {
     /// Frees a placement that no tree refers to any more.
     pub(super) fn release(&mut self, site: &mut Site<'_>, node: usize) {
         let Some(mut placement) = self.placements.slot(node).take() else { return };
+        self.touched.extend(placement.records.spans(0..placement.count as u32));
         for address in placement.records.clear(&mut site.shop.heap) {
             self.owners.remove(&address);
         }
@@ -183,6 +187,7 @@ impl Objects {
     }
 
     fn resize(&mut self, site: &mut Site<'_>, node: usize, count: usize) {
+        self.touch(node, count..usize::MAX);
         let placement = &mut self.placements[node];
         let before = std::mem::replace(&mut placement.count, count);
         for address in (count..before).map(|index| placement.records.address(index as u32)) {
@@ -207,6 +212,7 @@ impl Objects {
     }
 
     fn retag(&mut self, node: usize) {
+        self.touch(node, ALL);
         self.placements[node]
             .member
             .zip(self.flat.as_mut())

@@ -5,6 +5,7 @@
 //! copies little. The rest are instanced under a top-level tree, and a flattened object joins them at
 //! its first move, until a long render has them flattened again.
 
+mod bodies;
 mod draws;
 mod edits;
 mod flat;
@@ -20,6 +21,7 @@ use raywright_kernel::geometry::instance::InstanceRecord;
 use raywright_lanes::{Scalar, Value};
 use raywright_scene::{Batch, Handle, Mark, Material, Node, Object, Revision, Scene};
 
+pub use self::bodies::{Body, Shape};
 pub use self::draws::Draw;
 pub use self::edits::Edits;
 use self::flat::Flat;
@@ -60,6 +62,8 @@ pub struct Objects {
     tasks: Vec<(usize, Task)>,
     /// The instances that this commit has taken away.
     gone: Vec<u32>,
+    /// The records of the [`Body`]s that have changed since this was last emptied.
+    pub touched: Vec<Range<u32>>,
 }
 
 /// An instance's node, its index in the batch, and its materials.
@@ -142,6 +146,7 @@ impl Objects {
             is_reshaped: false,
             tasks: Vec::new(),
             gone: Vec::new(),
+            touched: Vec::new(),
         }
     }
 

@@ -135,6 +135,9 @@ impl Objects {
 
     pub(super) fn finish(&mut self, site: &mut Site<'_>) {
         let jobs = self.take_jobs();
+        for job in &jobs {
+            job.place.iter().for_each(|range| self.touch(job.node, range.clone()));
+        }
         self.is_reshaped |=
             !self.gone.is_empty() || jobs.iter().any(|job| job.bound || !job.place.is_empty());
         let is_instanced = |job: &&Job| {

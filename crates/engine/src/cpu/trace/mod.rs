@@ -8,30 +8,28 @@
 //! children go into the lanes that are free or out of reach, and the nearest link is taken next. A
 //! frontier that overflows, or whose ray enters an instance, is shelved until the new one runs out.
 
+mod beam;
+mod packet;
 mod state;
 mod steps;
+mod target;
 
 use bytemuck::Zeroable;
-use raywright_kernel::context::{Features, Uniforms};
 use raywright_kernel::geometry::{Hit, Ray};
-use raywright_kernel::material::coverage;
 use raywright_kernel::math::Vec2;
-use raywright_lanes::{Float, Host, Mask, Quad, Scalar, Uint, broadcast, kernel};
+use raywright_lanes::{Float, Host, Mask, Quad, Uint, kernel};
 
+pub use self::packet::Packets;
 use self::state::{Aims, Column, FREE, Found, Frontier, List, Row, Shelved, rows};
+pub use self::target::Target;
 use super::queue::Queue;
 use crate::accel::Roots;
 
 /// The rays in flight. Their state fits the L1 cache.
 pub const FLIGHT: usize = 128;
 
-/// What rays are traced against.
-pub struct Target<'a> {
-    pub heap: &'a [Quad],
-    pub roots: Roots,
-    pub features: Features,
-    pub uniforms: &'a Uniforms<Scalar>,
-}
+/// Covers the rounding of the box test (Ize 2013).
+const BOX_SLACK: f32 = 1.0 + 4.0 * f32::EPSILON;
 
 /// The state of the rays in flight.
 pub struct Flight {
@@ -131,18 +129,14 @@ impl Flight {
         }
         self.aims.set_outer(start, ray);
         if top != 0 {
-            let mut time = Float::of(0.0);
-            if target.features.motion {
-                let uniforms: Uniforms<L> = broadcast(*target.uniforms);
-                time = uniforms.time(target.features, ray.slot).unwrap_or(time);
-            }
+            let time = target.time(ray).unwrap_or(Float::of(0.0));
             let words = rows::<L, _, 8>((ray.origin, ray.direction, time));
             for lane in 0..L::WIDTH {
                 let quad = |first: usize| std::array::from_fn(|word| words[first + word].0[lane]);
                 self.outer[2 * (start + lane)..][..2].copy_from_slice(&[quad(0), quad(4)]);
             }
         }
-        let tempers = coverage::ray_temper(target.features, &broadcast(target.uniforms.view), ray);
+        let tempers = target.temper(ray);
         self.tempers.write(start, tempers);
         self.has_tempers = (self.has_tempers && start > 0) || L::bits(active & tempers.ne(0)) != 0;
         // A shadow ray with no length is not traced, and not blocked either.

@@ -2,7 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use raywright_kernel::context::Store;
 use raywright_kernel::geometry::Hit;
 use raywright_kernel::geometry::instance::Instance;
 use raywright_kernel::geometry::intersect::{Crossing, TAGS, cross_triangle};
@@ -11,29 +10,9 @@ use raywright_kernel::math::Vec3;
 use raywright_lanes::{Float, Host, Mask, Memory, Uint, kernel};
 
 use super::state::{FREE, Frontier, INSIDE, LANE, Shelved, rows};
-use super::{FLIGHT, Flight, Target};
+use super::{BOX_SLACK, FLIGHT, Flight, Target};
 use crate::accel::wide::{INDEX_ROW, INSTANCE_ROW, LINK_ROW, kind};
 use crate::cpu::lanes_of;
-
-/// Covers the rounding of the box test (Ize 2013).
-const BOX_SLACK: f32 = 1.0 + 4.0 * f32::EPSILON;
-
-#[kernel]
-impl Target<'_> {
-    /// The words of the row at `offset` in the node or leaf at `link`.
-    #[expect(unsafe_code, reason = "bounds checks in the innermost loops")]
-    fn words<L: Host>(&self, link: u32, offset: usize) -> &[u32] {
-        let (words, start) = (self.heap.as_flattened(), 4 * (link & !kind::MASK) as usize + offset);
-        debug_assert!(start + L::WIDTH <= words.len());
-        // SAFETY: links come from trees in this heap that were laid out for this width, and offsets
-        // name rows of that layout.
-        unsafe { words.get_unchecked(start..start + L::WIDTH) }
-    }
-
-    fn row<L: Host>(&self, link: u32, offset: usize) -> Uint<L> {
-        L::read(self.words::<L>(link, offset))
-    }
-}
 
 #[cold]
 #[inline(never)]
@@ -141,9 +120,8 @@ impl Flight {
             triangle: target.row(leaf, INDEX_ROW * L::WIDTH),
             barycentric: crossing.barycentric,
         };
-        let store = Store { memory: Memory(target.heap), features: target.features };
         let own = (Uint::of(self.tempers.get(ray)), crossing.is_back);
-        let hits = crossing.hits & coverage::stops_ray(store, crossing.hits, hit, own);
+        let hits = crossing.hits & coverage::stops_ray(target.store(), crossing.hits, hit, own);
         Crossing { hits, ..crossing }
     }
 

@@ -44,7 +44,7 @@ pub fn sources(variant: Variant) -> [String; 3] {
     let shared = format!(
         "const CLUSTER = {CLUSTER}u;\nconst ITEM_CLUSTERS = {ITEM_CLUSTERS}u;\nconst CULL_GROUP = {CULL_GROUP}u;\n{}{}",
         steps::declare_block(),
-        shader::heap(variant, 4)
+        shader::heap((variant.pages, variant.page_quads), 4)
     );
     let clip_point = function("clip_point(instance: u32, point: vec3f) -> vec4f", || {
         let instance = Instance::load(store.memory, all(), Uint::wgsl("instance"), None);

@@ -1,7 +1,9 @@
-//! An equirectangular environment, sampled by descending a quadtree over its texels.
+//! An equirectangular environment, sampled by inverting a distribution over patches of its texels.
 //!
-//! Descent keeps stratified points stratified, which an alias table would not. The tree stops where a
-//! rectangle holds little light, so it stays in cache however large the picture is.
+//! The patches follow a Hilbert curve, which keeps stratified points stratified as an alias table would not.
+//! They are the leaves of a quadtree that stops where a rectangle holds little light, so they stay in cache
+//! however large the picture is. Points are spread around their texel as its light is by bilinear filtering,
+//! so that even a sun of one texel adds no noise.
 
 mod build;
 
@@ -13,13 +15,16 @@ pub use self::build::{Packed, build};
 use super::LightSample;
 use crate::geometry::FAR;
 use crate::material::texture::{neighbours, wrap};
-use crate::math::{Mat3, Rgb, Vec2, Vec3};
+use crate::math::{BELOW_ONE, Mat3, Rgb, Vec2, Vec3};
 use crate::sampling::warp;
+
+/// The words of the guide, which holds the first patch of each of so many equal parts of the distribution.
+const GUIDE: u32 = 8192;
 
 /// Where an environment is. With a width of 0 there is none.
 #[derive(Clone, Copy, Value)]
 pub struct Environment<L: Lanes> {
-    /// The address of the texels, which the quadtree follows.
+    /// The address of the texels, which the guide and the patches follow.
     pub address: Uint<L>,
     /// Texels across.
     pub width: Uint<L>,
@@ -34,29 +39,17 @@ pub struct Environment<L: Lanes> {
 #[derive(Clone, Copy, Value)]
 struct Texel<L: Lanes> {
     radiance: Rgb<L>,
-    /// The density of sampling over the unit square of the picture.
+    /// The density of sampling at its centre, over the unit square of the picture.
     pdf: Float<L>,
 }
 
-/// A rectangle cut in four. The left and upper parts get the odd texel.
+/// A rectangle of texels that is sampled evenly.
 #[derive(Clone, Copy, Value)]
-struct Node<L: Lanes> {
-    left_chance: Float<L>,
-    /// The probability of the upper part, on the left and on the right.
-    upper_chance: (Float<L>, Float<L>),
-    /// 16 times the index of the first of four children, plus a bit for each that is cut further.
-    /// Their order is upper left, upper right, lower left, lower right.
-    children: Uint<L>,
-}
-
-/// A rectangle of texels on the way down.
-#[derive(Clone, Copy, Value)]
-struct Descent<L: Lanes> {
-    node: Uint<L>,
+struct Patch<L: Lanes> {
+    /// The distribution at its end and at its start.
+    span: (Float<L>, Float<L>),
     corner: Vec2<L>,
     size: Vec2<L>,
-    u: Vec2<L>,
-    probability: Float<L>,
 }
 
 /// From a density over the picture to one by solid angle.
@@ -84,34 +77,23 @@ impl<L: Lanes> Environment<L> {
 
     /// Samples a direction. Only for an environment that is [worth it](Packed::worth_sampling).
     pub fn sample(&self, memory: Memory<'_, L>, active: Mask<L>, u: Vec2<L>) -> LightSample<L> {
-        let nodes = self.address + self.width * self.height;
+        let guide = self.address + self.width * self.height;
         let whole = Vec2::new(self.width.to_float(), self.height.to_float());
-        let start = Descent { size: whole, u, probability: Float::of(1.0), ..Descent::zero() };
-        let leaf = active.repeat(Mask::all(), start, |active, at| {
-            let node: Node<L> = memory.load(active, nodes + at.node);
-            let left = warp::choose(node.left_chance, at.u.x);
-            let upper =
-                warp::choose(left.first.select(node.upper_chance.0, node.upper_chance.1), at.u.y);
-            let first_size = at.size.map(|size| size.mul_add(0.5, 0.5).floor());
-            let skipped =
-                Vec2::new((!left.first).keep(first_size.x), (!upper.first).keep(first_size.y));
-            let second_size = at.size - first_size;
-            let size = Vec2::new(
-                left.first.select(first_size.x, second_size.x),
-                upper.first.select(first_size.y, second_size.y),
-            );
-            let child = (!left.first).keep(Uint::of(1)) | (!upper.first).keep(Uint::of(2));
-            let next = Descent {
-                node: (node.children >> 4) + child,
-                corner: at.corner + skipped,
-                size,
-                u: Vec2::new(left.rest, upper.rest),
-                probability: at.probability * left.probability * upper.probability,
-            };
-            (next, (node.children >> child).has(1))
+        let part = (u.x * GUIDE as f32).to_uint().min(GUIDE - 1);
+        let first = guide + memory.load_word(active, guide, part);
+        let address = active.repeat(Mask::all(), first, |active, address| {
+            let is_before = memory.load::<Float<L>>(active, address).le(u.x.min(BELOW_ONE));
+            (address + is_before.keep(Uint::of(Patch::<L>::QUADS)), is_before)
         });
-        let share = whole.map(|texels| 1.0 / texels);
-        let (uv, extent) = ((leaf.corner + leaf.size * leaf.u) * share, leaf.size * share);
+        let Patch { span: (end, start), corner, size } = memory.load(active, address);
+        let within = size * Vec2::new(((u.x - start) / (end - start)).min(BELOW_ONE), u.y);
+        let spread = |corner: Float<L>, within: Float<L>| {
+            corner + within.floor() + 0.5 + warp::tent(within - within.floor())
+        };
+        let Vec2 { x: u, y: v } = corner.zip(within, spread).zip(whole, |at, texels| at / texels);
+        // Rows are clamped at the poles, which is the same as folding them over.
+        let uv = Vec2::new(u, v.abs().min(2.0 - v));
+        let texel = self.look_up(memory, active, uv);
         let (sin_theta, cos_theta) = (0.5 * uv.y).sin_cos_turns();
         let (sin_phi, cos_phi) = (uv.x - 0.5).sin_cos_turns();
         LightSample {
@@ -121,21 +103,21 @@ impl<L: Lanes> Environment<L> {
                 -sin_theta * cos_phi,
             )),
             distance: Float::of(FAR),
-            radiance: self.look_up(memory, active, uv).radiance,
-            pdf: by_solid_angle(leaf.probability / (extent.x * extent.y), sin_theta),
+            radiance: texel.radiance,
+            pdf: by_solid_angle(texel.pdf, sin_theta),
             clearance: Float::of(0.0),
             cosine: Float::of(1.0),
         }
     }
 
-    /// The blended radiance, and the nearest texel's density.
+    /// The blended radiance and density.
     #[kernel(call)]
     fn look_up(&self, memory: Memory<'_, L>, active: Mask<L>, uv: Vec2<L>) -> Texel<L> {
         let (left, right, across) = neighbours(uv.x, self.width, Uint::of(wrap::REPEAT));
         let (top, bottom, down) = neighbours(uv.y, self.height, Uint::of(wrap::CLAMP));
         let blend = |a: Texel<L>, b: Texel<L>, t: Float<L>| Texel {
             radiance: a.radiance.mul_add(1.0 - t, b.radiance * t),
-            pdf: t.lt(0.5).select(a.pdf, b.pdf),
+            pdf: a.pdf.mul_add(1.0 - t, b.pdf * t),
         };
         let row = |y: Uint<L>| {
             let start = self.address + y * self.width;
