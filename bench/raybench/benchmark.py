@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import exr, measure
+from . import exr, measure, wall
 from .cases.case import Case
 from .cases.model import Array, Json
 from .references import References
@@ -60,3 +60,15 @@ def run_case(
         except FAILURES as error:
             attempt.error, attempt.available = str(error), not isinstance(error, UnavailableError)
     return result
+
+
+def add_rungs(
+    result: CaseResult, case: Case, job: Job, renderers: Sequence[Renderer], out: Path
+) -> None:
+    for renderer in renderers:
+        if worked := [own for own in result.attempts[renderer.name] if not own.error]:
+            folder = out / case.name / f"{renderer.name}-wall"
+            try:
+                result.rungs[renderer.name] = wall.climb(renderer, worked, case, job, folder)
+            except FAILURES as error:
+                result.rung_errors[renderer.name] = str(error)

@@ -54,7 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--work", type=Path, default=PROJECT / "target/bench", metavar="DIR", help="caches, logs")
     add("--repeat", type=positive, default=1, metavar="N", help="keep the median of N runs")
     add("--json", type=Path, metavar="FILE", help="write every detail here")
-    add("--edit", action="store_true", help="time edits instead, at 64x64 and one sample")
+    more = parser.add_mutually_exclusive_group().add_argument
+    more("--wall", action="store_true", help="add full errors and times from process start")
+    more("--edit", action="store_true", help="time edits instead, at 64x64 and one sample")
     return parser
 
 
@@ -95,6 +97,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         benchmark.run_case(case, job, renderers, references, args.repeat, args.work / "runs")
         for case in chosen.cases
     ]
+    for result, case in zip(cases, chosen.cases, strict=True):
+        if args.wall:
+            benchmark.add_rungs(result, case, job, renderers, args.work / "runs")
     results = Results(job, [renderer.name for renderer in renderers], cases, chosen.skipped)
     print(table.markdown(results))
     if args.json:

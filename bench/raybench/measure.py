@@ -30,6 +30,11 @@ def rel_mse(
     return float(errors[: errors.size - int(errors.size * dropped_share)].mean())
 
 
+def full_error(picture: Array, converged: Array) -> float:
+    """The relative squared error of every value, bias and fireflies included."""
+    return 2 * rel_mse(picture, converged, converged, dropped_share=0)
+
+
 def score(a: Array, b: Array, reference: Array | None, spp: int, render_s: float) -> Json:
     """Every figure of one run. An efficiency is None where there is no noise to divide by."""
     if render_s <= 0:

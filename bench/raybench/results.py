@@ -24,6 +24,20 @@ class Attempt:
         return sorted(self.runs, key=_seconds)[(len(self.runs) - 1) // 2]
 
 
+@dataclass(frozen=True)
+class Rung:
+    """Whole runs of one renderer at one number of samples."""
+
+    spp: int
+    setting: str
+    errors: list[float]
+    """One for each seed."""
+    wall_s: float
+
+    def error(self) -> float:
+        return statistics.fmean(self.errors)
+
+
 def _seconds(run: Json) -> float:
     return float(run["edits_s"] if "edits_s" in run else run["render_s"])
 
@@ -39,6 +53,9 @@ class CaseResult:
     """By renderer."""
     reference: Json | None = None
     reference_error: str | None = None
+    rungs: dict[str, list[Rung]] = field(default_factory=dict)
+    """By renderer."""
+    rung_errors: dict[str, str] = field(default_factory=dict)
 
     def best(self, renderer: str) -> Json | None:
         """The median run of the renderer's best setting, if any setting worked."""
@@ -55,6 +72,17 @@ class CaseResult:
         scores = {name: (self.best(name) or {}).get("efficiency_ref") for name in self.attempts}
         ours = scores.pop(Raywright.name, None)
         return min(((ours / s, peer) for peer, s in scores.items() if ours and s), default=None)
+
+    def wall_ratio(self, spp: int) -> tuple[float, str] | None:
+        """The same for whole runs of so many samples, by their full error."""
+        costs = {
+            name: rung.error() * rung.wall_s
+            for name, rungs in self.rungs.items()
+            for rung in rungs
+            if rung.spp == spp
+        }
+        ours = costs.pop(Raywright.name, None)
+        return min(((cost / ours, peer) for peer, cost in costs.items() if ours), default=None)
 
 
 @dataclass
@@ -73,7 +101,8 @@ class Results:
     def complete(self) -> bool:
         """Whether every case has its reference, and a result from each available renderer."""
         return not any(
-            case.reference_error or any(map(case.failed, self.renderers)) for case in self.cases
+            case.reference_error or case.rung_errors or any(map(case.failed, self.renderers))
+            for case in self.cases
         )
 
     def to_json(self) -> Json:

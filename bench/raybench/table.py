@@ -33,21 +33,42 @@ def _deviation(case: CaseResult, renderer: str) -> str:
     return NOTHING if deviation is None else f"{deviation:+.2%}"
 
 
+def _ratio(ratio: tuple[float, str] | None) -> str:
+    return f"{_number(ratio[0])} × {ratio[1].capitalize()}" if ratio else NOTHING
+
+
 def _efficiency_rows(results: Results) -> Rows:
     names = results.renderers
     titles = [name.capitalize() for name in names]
     yield ["case", *titles, "ratio", *(f"mean: {title}" for title in titles)]
     for case in results.cases:
-        ratio = case.ratio()
         yield [
             f"`{case.name}`",
             *(_efficiency(case, name) for name in names),
-            f"{_number(ratio[0])} × {ratio[1].capitalize()}" if ratio else NOTHING,
+            _ratio(case.ratio()),
             *(_deviation(case, name) for name in names),
         ]
     blank = [""] * len(names)
     label = f"geometric mean, {len(results.ratios())} of {len(results.cases)} cases"
     yield [label, *blank, _number(results.geometric_mean()), *blank]
+
+
+def _wall_rows(results: Results) -> Rows:
+    yield ["case", "spp", *(name.capitalize() for name in results.renderers), "ratio"]
+    for case in results.cases:
+        cells = {
+            (rung.spp, name): f"{_number(1000 * rung.error())} ({_number(rung.wall_s)})"
+            for name, rungs in case.rungs.items()
+            for rung in rungs
+        }
+        for spp in sorted({spp for spp, _ in cells}):
+            own = (cells.get((spp, name), NOTHING) for name in results.renderers)
+            yield [f"`{case.name}`", str(spp), *own, _ratio(case.wall_ratio(spp))]
+
+
+def _table(lines: Rows) -> list[str]:
+    header, *rows = lines
+    return [*(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)), ""]
 
 
 def _edit_rows(results: Results) -> Rows:
@@ -65,6 +86,8 @@ def _notes(results: Results) -> Iterator[str]:
             yield f"`{case.name}` has no reference: {case.reference_error}"
         if case.reference and (spp := case.reference["own_spp"]):
             yield f"`{case.name}`: the reference is Raywright's own picture at {spp} spp"
+        for name, error in case.rung_errors.items():
+            yield f"`{case.name}`, {name.capitalize()} failed in a whole run: {error}"
         for name, attempts in case.attempts.items():
             subject = f"`{case.name}`, {name.capitalize()}"
             for attempt in attempts:
@@ -80,15 +103,22 @@ def markdown(results: Results) -> str:
     job = results.job
     if job.edit:
         legend = "Milliseconds from an edit to a finished picture."
-        header, *rows = _edit_rows(results)
+        table = _table(_edit_rows(results))
     else:
         legend = (
             "Cells are `efficiency_ref` (Msamples/s); higher is better.\n"
             "`ratio` is Raywright's over the better peer's; `mean` is the deviation from the"
             " reference's."
         )
-        header, *rows = _efficiency_rows(results)
-    table = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+        table = _table(_efficiency_rows(results))
+    if any(case.rungs for case in results.cases):
+        table += [
+            "Cells are the untrimmed error against the renderer's own converged picture, in"
+            " thousandths (seconds from process start).\n`ratio` is the better peer's product of"
+            " the two over Raywright's.",
+            "",
+            *_table(_wall_rows(results)),
+        ]
     notes = [f"- {note}" for note in _notes(results)]
     heading = f"{job.device.upper()}, {job.size}, {job.spp} spp. {legend}"
-    return "\n".join([heading, "", *table, "", *notes]).rstrip()
+    return "\n".join([heading, "", *table, *notes]).rstrip()

@@ -39,3 +39,7 @@ def test_a_firefly_counts_only_untrimmed():
 def test_broken_pictures_are_refused(other, message):
     with pytest.raises(ValueError, match=message):
         measure.rel_mse(FLAT, other)
+
+
+def test_the_full_error_sees_bias():
+    assert measure.full_error(FLAT + 0.1, FLAT) == pytest.approx(0.1**2 / 0.26)

@@ -1,8 +1,8 @@
 """The table's ratios, and what it says of missing results."""
 
-from raybench import table
+from raybench import table, wall
 from raybench.renderers.renderer import Job
-from raybench.results import Attempt, CaseResult, Results
+from raybench.results import Attempt, CaseResult, Results, Rung
 
 NAMES = ["cycles", "mitsuba", "raywright"]
 
@@ -44,3 +44,18 @@ def test_nothing_is_dropped_in_silence():
     assert "`hero` was skipped" in text
     assert "0 of 1 cases" in text
     assert not found.complete()
+
+
+def test_whole_runs_are_compared_by_error_times_seconds():
+    own = case("a", [ran(1)], [ran(1)], [ran(1)])
+    costs = {"cycles": ([0.001, 0.003], 3), "mitsuba": ([0.008], 1), "raywright": ([0.004], 0.5)}
+    own.rungs = {name: [Rung(16, "any", *cost)] for name, cost in costs.items()}
+    row = "| `a` | 16 | 2.00 (3.00) | 8.00 (1.00) | 4.00 (0.500) | 3.00 × Cycles |"
+    assert row in table.markdown(results(own))
+
+
+def test_a_setting_that_compiles_is_kept_for_long_runs():
+    run = {"spp": 64, "rel_mse": 1, "load_s": 0.1}
+    plain = Attempt("plain", [run | {"render_s": 3, "first_render_s": 3}])
+    compiled = Attempt("compiled", [run | {"render_s": 1, "first_render_s": 2}])
+    assert [wall.best_setting([plain, compiled], n) for n in (16, 64)] == ["plain", "compiled"]

@@ -36,14 +36,19 @@ class PeerProcess:
     settings: Callable[[Case, Job], Sequence[str]]
 
     def run(self, case: Case, job: Job, setting: str, out: Path) -> Json:
+        self._work(case, job, setting, report := out / "report.json")
+        return dict(json.loads(report.read_text()))
+
+    def shoot(self, case: Case, job: Job, setting: str, seed: int, out: Path) -> None:
+        self._work(case, job, setting, out, seed)
+
+    def _work(self, case: Case, job: Job, setting: str, out: Path, *seed: int) -> None:
         if importlib.util.find_spec(self.module) is None:
             raise UnavailableError("not installed")
-        report = out / "report.json"
-        order = [self.name, setting, case.folder, json.dumps(asdict(job)), report]
+        order = [self.name, setting, case.folder, json.dumps(asdict(job)), out, *seed]
         path = os.pathsep.join(filter(None, [str(IMPORT_ROOT), os.environ.get("PYTHONPATH")]))
         command = [sys.executable, "-m", f"{__package__}.worker", *order]
-        execute(command, out / "worker.log", {**os.environ, "PYTHONPATH": path})
-        return dict(json.loads(report.read_text()))
+        execute(command, out.with_suffix(".log"), {**os.environ, "PYTHONPATH": path})
 
 
 PEERS = (

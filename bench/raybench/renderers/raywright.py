@@ -46,6 +46,9 @@ class Raywright:
         first, second = (self.render(case, job, seed, picture(out, seed)) for seed in SEEDS)
         return {**second, "first_run": first}
 
+    def shoot(self, case: Case, job: Job, setting: str, seed: int, out: Path) -> None:
+        self.render(case, job, seed, out)
+
     def time_edits(self, case: Case, job: Job, out: Path) -> Json:
         """Runs `raywright-bench`, which is expected beside a given binary."""
         name = "raywright-bench"

@@ -45,6 +45,9 @@ class Renderer(Protocol):
     def run(self, case: Case, job: Job, setting: str, out: Path) -> Json:
         """Writes `picture(out, seed)` for each seed, and reports at least `spp` and `render_s`."""
 
+    def shoot(self, case: Case, job: Job, setting: str, seed: int, out: Path) -> None:
+        """Runs a process that writes one picture to `out`, and does nothing else."""
+
 
 def picture(out: Path, seed: int) -> Path:
     return out / f"seed{seed}.exr"

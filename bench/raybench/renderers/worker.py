@@ -55,10 +55,15 @@ def _run(name: str, setting: str, case: Case, job: Job, out: Path) -> Json:
     return report
 
 
-def main(name: str, setting: str, folder: str, job: str, report_file: str) -> None:
-    path = Path(report_file)
-    report = _run(name, setting, Case.open(Path(folder)), Job(**json.loads(job)), path.parent)
-    path.write_text(json.dumps(report))
+def main(name: str, setting: str, folder: str, order: str, out: str, seed: str = "") -> None:
+    """Writes a report to `out`, or with a `seed` just one picture."""
+    path, case, job = Path(out), Case.open(Path(folder)), Job(**json.loads(order))
+    if seed:
+        peer = _peer_class(name)(case, gltf_read.read(case.glb), job, setting)
+        peer.render(int(seed))
+        exr.write(path, peer.picture())
+    else:
+        path.write_text(json.dumps(_run(name, setting, case, job, path.parent)))
 
 
 if __name__ == "__main__":

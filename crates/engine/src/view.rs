@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine3, DVec2};
 use raywright_kernel::camera;
 use raywright_kernel::context::View;
+use raywright_kernel::light::Chances;
 use raywright_kernel::math::{Vec2, Vec3};
 use raywright_lanes::{Float, Mask, Scalar, Uint, Value};
 use raywright_scene::stage::Framing;
@@ -58,6 +59,8 @@ pub fn resolve(
         sample_offset: Uint::of(settings.sample_offset),
         clamp: Float::of(settings.clamp.unwrap_or(f32::MAX)),
         light_candidates: Uint::of(settings.light_candidates),
+        chances: chances(scene.light_kinds().into()),
+        sorts_lights: Mask::of(false),
         part: Uint::of(settings.part.map_or(0, |part| part as u32)),
         is_probe: Mask::of(false),
         effects: Uint::of(settings.effects.bits()),
@@ -66,6 +69,13 @@ pub fn resolve(
         seeks_solids: Mask::of(false),
         nest: Value::zero(),
     })
+}
+
+/// Chances in proportion to `weights`.
+pub fn chances(weights: glam::Vec3) -> Chances<Scalar> {
+    let [environment, suns, near] =
+        (weights / weights.element_sum().max(f32::MIN_POSITIVE)).to_array().map(Float::of);
+    Chances { environment, suns, near }
 }
 
 fn pack_camera(

@@ -3,8 +3,8 @@
 use raywright_lanes::{Float, Lanes, Mask, Memory, Uint, Value};
 
 use crate::camera::Camera;
-use crate::light::Lights;
 use crate::light::background::Background;
+use crate::light::{Chances, Lights};
 use crate::math::Vec2;
 use crate::medium::{Fog, Nest};
 
@@ -143,6 +143,10 @@ pub struct View<L: Lanes> {
     pub clamp: Float<L>,
     /// The number of light samples from which one is chosen to be traced.
     pub light_candidates: Uint<L>,
+    /// How they are shared out.
+    pub chances: Chances<L>,
+    /// Whether samples gather only what light samples bring, with each kind of light in a channel of its own.
+    pub sorts_lights: Mask<L>,
     /// The paths that a sample follows from where colours part.
     pub wavelengths: Uint<L>,
     /// The rays that look for edges around a point of a bevelled surface.

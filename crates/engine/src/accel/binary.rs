@@ -7,8 +7,8 @@ use obvhs::splits::split_aabbs_preset;
 
 use super::{Aabb, BuildQuality, Triangle, padded};
 
-/// There must be a triangle. At the best quality, a large one may be in several leaves.
-pub fn over_triangles(triangles: &[Triangle], quality: BuildQuality) -> Bvh2 {
+/// The boxes to build over, and the triangle of each. At the best quality, a large one has several.
+pub fn boxes_of(triangles: &[Triangle], quality: BuildQuality) -> (Vec<Aabb>, Vec<u32>) {
     let mut boxes: Vec<Aabb> = triangles.iter().map(Triangle::bounds).collect();
     let mut items: Vec<u32> = (0..boxes.len() as u32).collect();
     if quality == BuildQuality::Best {
@@ -30,7 +30,7 @@ pub fn over_triangles(triangles: &[Triangle], quality: BuildQuality) -> Bvh2 {
     for (bounds, &item) in boxes.iter_mut().zip(&items) {
         *bounds = padded(*bounds, triangles[item as usize].bounds());
     }
-    over_boxes(&boxes, items, quality)
+    (boxes, items)
 }
 
 /// There must be a box.

@@ -27,7 +27,7 @@ pub struct Collapsed {
 
 /// The best ways to lay out one binary subtree.
 #[derive(Clone, Copy, Default)]
-struct Choices {
+pub struct Choices {
     /// At `n`: of `n + 1` slots, how many go to the first child, or 0 to stay in one piece.
     first_slots: [u8; MAX_WIDTH],
     /// The same, if it becomes a node and shares out that node's slots.
@@ -37,13 +37,13 @@ struct Choices {
 }
 
 /// At `n`: the cost of a subtree in at most `n + 1` slots.
-struct Costs {
+#[derive(Clone, Copy)]
+pub struct Costs {
     costs: [f32; MAX_WIDTH],
     items: u32,
 }
 
-pub fn collapse(binary: &Bvh2, format: Format, shape: Shape) -> Collapsed {
-    let choices = choose(binary, shape);
+pub fn collapse(binary: &Bvh2, choices: &[Choices], format: Format, shape: Shape) -> Collapsed {
     let (mut skeleton, mut starts, mut items) = (Skeleton::new(format), vec![0], Vec::new());
     let (mut pending, mut pieces, mut children, mut below) =
         (vec![(0, 0)], Vec::new(), Vec::new(), Vec::new());
@@ -97,17 +97,25 @@ fn gather(binary: &Bvh2, root: usize, stack: &mut Vec<usize>, items: &mut Vec<u3
     }
 }
 
-/// Solves each subtree after its children, without recursion: degenerate input makes deep trees.
-fn choose(binary: &Bvh2, shape: Shape) -> Vec<Choices> {
-    let mut choices = vec![Choices::default(); binary.nodes.len()];
-    let (mut visits, mut solved) = (vec![(0, false)], Vec::<Costs>::new());
+/// Fills the `choices` of the nodes under `root`, and returns its costs. Leaves hold one item, unless they
+/// stand for subtrees whose costs are `known`, by their numbers.
+///
+/// It solves each subtree after its children, without recursion: degenerate input makes deep trees.
+pub fn choose(
+    (binary, root): (&Bvh2, usize),
+    shape: Shape,
+    known: Option<&[Costs]>,
+    choices: &mut [Choices],
+) -> Costs {
+    let (mut visits, mut solved) = (vec![(root, false)], Vec::<Costs>::new());
     while let Some((index, children_are_solved)) = visits.pop() {
         let (node, own) = (&binary.nodes[index], &mut choices[index]);
         let area = node.aabb().half_area();
         let as_leaf = |items: u32| area * (shape.leaf_cost + shape.item_cost * items as f32);
         if node.is_leaf() {
             own.is_leaf = true;
-            solved.push(Costs { costs: [as_leaf(1); MAX_WIDTH], items: 1 });
+            let single = Costs { costs: [as_leaf(1); MAX_WIDTH], items: 1 };
+            solved.push(known.map_or(single, |all| all[node.first_index as usize]));
         } else if !children_are_solved {
             let first = node.first_index as usize;
             visits.extend([(index, true), (first + 1, false), (first, false)]);
@@ -135,5 +143,5 @@ fn choose(binary: &Bvh2, shape: Shape) -> Vec<Choices> {
             solved.push(Costs { costs, items });
         }
     }
-    choices
+    solved[0]
 }

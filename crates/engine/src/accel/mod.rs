@@ -1,6 +1,7 @@
 //! Bounding volume hierarchies: built binary by `obvhs`, collapsed, edited, and laid out for a back end.
 
 mod binary;
+mod build;
 mod collapse;
 pub mod compressed;
 mod hull;

@@ -3,10 +3,11 @@
 use raywright_kernel::geometry::instance::InstanceRecord;
 use raywright_lanes::{Scalar, Value};
 
-use super::collapse::{Shape, collapse};
+use super::build::build;
+use super::collapse::Shape;
 use super::skeleton::{Child, Link, Skeleton};
 use super::wear::{BUILD_COST, Wear};
-use super::{Aabb, Format, Target, binary, union};
+use super::{Aabb, Format, Target, union};
 use crate::heap::{Heap, Slab};
 use crate::workshop::Workshop;
 
@@ -232,8 +233,7 @@ impl Top {
         if self.len > 0 {
             let shape =
                 Shape { leaf_size: 1, leaf_cost: 1.0, item_cost: 0.0, ..shop.format.shape() };
-            let built =
-                collapse(&binary::over_boxes(&boxes, leaves, shop.quality), shop.format, shape);
+            let built = build(shop, (boxes, leaves), shop.quality, shape);
             self.skeleton = built.skeleton;
             for slot in 0..self.skeleton.slots(self.skeleton.node_count()).start {
                 if let Link::Leaf(index) = self.skeleton.link(slot) {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::collapse::{Collapsed, collapse};
+use super::build::build;
+use super::collapse::Collapsed;
 use super::skeleton::{Link, Skeleton};
 use super::wear::Wear;
 use super::{Aabb, BuildQuality, Format, Hull, Target, Triangle, binary, padded};
@@ -30,7 +31,7 @@ pub struct Tree {
 impl Plan {
     /// The tree over the items below `count`, or None if none of them is a triangle.
     pub fn new(
-        format: Format,
+        shop: &Workshop,
         quality: BuildQuality,
         count: u32,
         triangle: impl Fn(u32) -> Option<Triangle>,
@@ -42,8 +43,9 @@ impl Plan {
             if found.is_some() { &mut kept } else { &mut omitted }.push(item);
         }
         triangles.first()?;
-        let mut collapsed =
-            collapse(&binary::over_triangles(&triangles, quality), format, format.shape());
+        let boxes = binary::boxes_of(&triangles, quality);
+        drop(triangles);
+        let mut collapsed = build(shop, boxes, quality, shop.format.shape());
         collapsed.items.iter_mut().for_each(|item| *item = kept[*item as usize]);
         Some(Self { collapsed, omitted })
     }

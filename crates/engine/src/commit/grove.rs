@@ -27,8 +27,8 @@ impl Grove {
         self.tree.lights()
     }
 
-    pub fn root(&self, chance: f32) -> Root<Scalar> {
-        self.tree.root(|id| self.nodes.address(id), chance)
+    pub fn root(&self) -> Root<Scalar> {
+        self.tree.root(|id| self.nodes.address(id))
     }
 
     pub fn address(&self, id: Id) -> u32 {

@@ -7,7 +7,7 @@ use raywright_kernel::geometry::mesh::Triangle;
 use raywright_kernel::geometry::surface::Plane;
 use raywright_kernel::light::emitter::Emitter;
 use raywright_kernel::light::tree::{Bounds, Id};
-use raywright_kernel::material::{self, flags};
+use raywright_kernel::material::{self, coverage, flags};
 use raywright_lanes::{Mask, Memory, Scalar, Uint, Value};
 
 use super::grove::Grove;
@@ -29,8 +29,8 @@ pub struct Lighting {
 #[derive(Default)]
 struct Glower {
     table: Block,
-    /// Those triangles, ascending.
-    glowing: Vec<u32>,
+    /// Those triangles, ascending, with the share of their emission that textures leave.
+    glowing: Vec<(u32, f32)>,
     /// Those of them that have an area, with their nodes.
     emitters: Vec<(u32, Id)>,
 }
@@ -42,24 +42,39 @@ impl Lighting {
     }
 
     /// Measures the first `triangles` of the instance at `address`, which is packed, as lights. With
-    /// `rescan`, others than before may emit.
-    pub fn relight(&mut self, shop: &mut Workshop, address: u32, triangles: usize, rescan: bool) {
+    /// `rescan`, others than before may emit. If it `reads_maps`, those that a texture blacks out are left to
+    /// be found by chance, should they give any light at all.
+    pub fn relight(
+        &mut self,
+        shop: &mut Workshop,
+        address: u32,
+        triangles: usize,
+        rescan: bool,
+        reads_maps: bool,
+    ) {
         let known = self.glowers.remove(&address);
         let rescan = rescan || known.is_none();
         let Glower { mut table, mut glowing, emitters: mut before } = known.unwrap_or_default();
         if rescan {
-            glowing =
-                (0..triangles as u32).filter(|&index| glows(&shop.heap, address, index)).collect();
-            let dark = before.extract_if(.., |(index, _)| glowing.binary_search(index).is_err());
+            let all = Vec::from_iter(0..triangles as u32);
+            let shares = shop
+                .map(&all, 4 * triangles, |&index| glow(&shop.heap, address, index, reads_maps));
+            glowing = all.into_iter().zip(shares).filter(|&(_, share)| share > 0.0).collect();
+            let dark = before.extract_if(.., |(index, _)| {
+                glowing.binary_search_by_key(index, |own| own.0).is_err()
+            });
             dark.for_each(|(_, id)| self.near.remove(id));
         }
-        let found =
-            shop.map(&glowing, 16 * glowing.len(), |&index| emitter(&shop.heap, address, index));
+        let found = shop
+            .map(&glowing, 16 * glowing.len(), |&(index, _)| emitter(&shop.heap, address, index));
         let (heap, mut old, mut emitters) = (&mut shop.heap, before.iter().peekable(), Vec::new());
-        for (index, emitter) in glowing.iter().copied().zip(found) {
+        for ((index, share), emitter) in glowing.iter().copied().zip(found) {
             let known = old.next_if(|(triangle, _)| *triangle == index).map(|&(_, id)| id);
-            let id =
-                self.near.put(heap, known, emitter.map(|emitter| (Bounds::of(&emitter), emitter)));
+            let id = self.near.put(
+                heap,
+                known,
+                emitter.map(|emitter| (Bounds::of(&emitter).dimmed(share), emitter)),
+            );
             emitters.extend(id.map(|id| (index, id)));
         }
         if rescan || emitters != before {
@@ -92,11 +107,17 @@ impl Lighting {
     }
 }
 
-fn glows(heap: &Heap, instance: u32, index: u32) -> bool {
+/// About the share of its material's emission that a triangle gives, or 0 if it is no light.
+fn glow(heap: &Heap, instance: u32, index: u32, reads_maps: bool) -> f32 {
     let (memory, all) = (Memory::<Scalar>(heap.quads()), Mask::all());
-    let material: material::Material<Scalar> =
-        memory.load(all, Triangle::load(memory, all, Uint::of(instance), Uint::of(index)).material);
-    (material.emission.max_element().gt(0.0) & !material.flags.has(flags::UNLIT)).get()
+    let triangle = Triangle::load(memory, all, Uint::of(instance), Uint::of(index));
+    let material: material::Material<Scalar> = memory.load(all, triangle.material);
+    match (material.emission.max_element().gt(0.0) & !material.flags.has(flags::UNLIT)).get() {
+        true if reads_maps && material.flags.has(flags::EMISSION_MAP).get() => {
+            coverage::mean_emission(memory, &triangle)
+        }
+        emits => f32::from(u8::from(emits)),
+    }
 }
 
 /// One triangle as a light, if it gives any. The kernel measures it, so that hits agree.

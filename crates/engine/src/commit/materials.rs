@@ -4,7 +4,7 @@ use glam::Vec3;
 use raywright_kernel::context::Features;
 use raywright_kernel::material as packed;
 use raywright_lanes::Scalar;
-use raywright_scene::{AlphaMode, Handle, Material, Revision, Scene, Slot, Texture};
+use raywright_scene::{AlphaMode, Handle, Material, Revision, Scene, Slot, Texture, TextureMap};
 
 use super::recipe;
 use super::records::{Slots, Users};
@@ -28,16 +28,22 @@ struct Packed {
     features: Features,
     textures: Vec<usize>,
     /// What its lights depend on, if it is one.
-    light: Option<(Vec3, bool, bool, AlphaMode)>,
+    light: Option<(Vec3, bool, AlphaMode)>,
+    /// The texture of that light.
+    map: Option<TextureMap>,
+    /// Whether that, or its texels, have been edited.
+    was_remapped: bool,
 }
 
 /// What an edit of materials changed.
 #[derive(Default)]
 pub struct Changes {
     pub any: bool,
+    /// Whether lights will be measured by a texture.
+    pub reads_texels: bool,
     /// The materials that began or ceased to let rays through, or have another address.
     pub coverage: Vec<usize>,
-    /// The materials whose lights changed, and whether they began or ceased to be lights.
+    /// The materials whose lights changed, and whether other triangles than before may emit.
     pub emission: Vec<(usize, bool)>,
 }
 
@@ -52,6 +58,14 @@ impl Materials {
 
     pub fn emits(&self, material: Handle<Material>) -> bool {
         self.packed[material.index()].light.is_some()
+    }
+
+    pub fn has_emission_map(&self, material: Handle<Material>) -> bool {
+        self.packed[material.index()].map.is_some()
+    }
+
+    pub fn was_remapped(&self, material: Handle<Material>) -> bool {
+        self.packed[material.index()].was_remapped
     }
 
     /// Whether `edited` is the material that was packed in its slot, and has not become a light.
@@ -84,6 +98,16 @@ impl Materials {
         textures: &Textures,
     ) -> Changes {
         let mut changes = Changes::default();
+        for (texture, _) in scene.edited_since::<Texture>(since) {
+            for user in self.by_texture.of(texture.index()) {
+                let own = &mut self.packed[user];
+                if own.map.is_some_and(|map| map.texture == texture)
+                    && !std::mem::replace(&mut own.was_remapped, true)
+                {
+                    changes.emission.push((user, true));
+                }
+            }
+        }
         for (handle, material) in scene.edited_since::<Material>(since) {
             let (index, old) = (handle.index(), self.packed.slot(handle.index()).take());
             if let Some(old) = &old {
@@ -95,11 +119,11 @@ impl Materials {
                 continue;
             };
             let features = recipe::features(material);
-            let has_map = material.maps.contains_key(&Slot::Emission);
+            let map = material.maps.get(&Slot::Emission).copied().filter(|_| material.emits());
+            changes.reads_texels |= map.is_some();
             let light = material.emits().then_some((
                 recipe::emission(material),
                 material.emits_both_sides,
-                has_map,
                 material.coverage(),
             ));
             let (quads, is_new) = (
@@ -107,10 +131,15 @@ impl Materials {
                 old.as_ref().is_none_or(|old| old.handle != handle),
             );
             let mut block = Block::default();
+            let mut was_remapped = false;
             if let Some(old) = old {
-                changes.emission.extend(
-                    (old.light != light).then_some((index, old.light.is_some() != light.is_some())),
-                );
+                let is_switched =
+                    old.light.is_some() != light.is_some() || old.map.is_some() != map.is_some();
+                was_remapped = !is_new && (old.was_remapped || (!is_switched && old.map != map));
+                let rescans = is_switched || was_remapped != old.was_remapped;
+                changes
+                    .emission
+                    .extend((rescans || old.light != light).then_some((index, rescans)));
                 changes.coverage.extend(
                     (old.features.cutouts != features.cutouts
                         || old.block.span().len() < quads.len())
@@ -132,7 +161,8 @@ impl Materials {
             let textures: Vec<_> = material.maps.values().map(|map| map.texture.index()).collect();
             textures.iter().for_each(|&texture| self.by_texture.add(texture, index));
             self.count(features, 1);
-            *self.packed.slot(index) = Some(Packed { handle, block, features, textures, light });
+            *self.packed.slot(index) =
+                Some(Packed { handle, block, features, textures, light, map, was_remapped });
         }
         changes
     }

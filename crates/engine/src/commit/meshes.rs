@@ -40,6 +40,8 @@ pub struct Packed {
     pub bounds: Option<Bounds>,
     /// Whether it is declared to change, or has.
     pub is_restless: bool,
+    /// Whether its texture coordinates may have been edited.
+    pub was_remapped: bool,
     /// Built when the mesh is first instanced rather than flattened.
     pub traced: Option<Traced>,
 }
@@ -63,6 +65,8 @@ pub struct Change {
     pub resized: bool,
     /// Its triangles have other materials.
     pub repainted: bool,
+    /// Its texture coordinates may have changed, for the first time.
+    pub remapped: bool,
 }
 
 /// The edits of one mesh, sorted.
@@ -192,6 +196,7 @@ impl Meshes {
                 flags: 0,
                 bounds: None,
                 is_restless: false,
+                was_remapped: false,
                 traced: None,
             });
             if edits.layout {
@@ -215,12 +220,15 @@ impl Meshes {
             packed.triangles = mesh.triangles().len();
             if edits.layout || chores.len() > before {
                 let repainted = !edits.faces.is_empty();
+                let remapped = !edits.attributes.is_empty()
+                    && !std::mem::replace(&mut packed.was_remapped, true);
                 changes.push(Change {
                     mesh: handle.index(),
                     repacked: edits.layout,
                     moved,
                     resized,
                     repainted,
+                    remapped,
                 });
             }
         }
@@ -252,9 +260,7 @@ impl Meshes {
         let work = meshes.iter().map(|mesh| 64 * mesh.triangles().len()).sum();
         let plans = shop.map(&meshes, work, |mesh| {
             let quality = if mesh.is_dynamic() { BuildQuality::Fast } else { shop.quality };
-            Plan::new(shop.format, quality, mesh.triangles().len() as u32, |index| {
-                triangle(mesh, index)
-            })
+            Plan::new(shop, quality, mesh.triangles().len() as u32, |index| triangle(mesh, index))
         });
         for ((handle, mesh), plan) in wanted.iter().zip(meshes).zip(plans) {
             let tree = plan.map(|plan| plan.store(shop, |index| triangle(mesh, index)));

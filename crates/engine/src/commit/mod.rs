@@ -25,7 +25,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use glam::DAffine3;
+use glam::{BVec3, DAffine3};
 use rayon::ThreadPool;
 use raywright_kernel::bsdf::albedo;
 use raywright_kernel::context::{Features, World};
@@ -159,6 +159,9 @@ impl Committed {
             meshes: meshes.update(shop, scene, since, textures),
             rebuild,
         };
+        if edits.materials.reads_texels {
+            textures.fill(shop, scene);
+        }
         changed |= sky.update(&mut shop.heap, scene, since, textures) | edits.materials.any;
         let mut site = Site { scene, since, shop, hierarchy, materials, meshes, lighting };
         changed |= objects.update(&mut site, &edits) || !edits.meshes.is_empty();
@@ -223,6 +226,15 @@ impl Committed {
 
     pub fn blur_environment(&mut self) {
         self.sky.blur(&mut self.shop);
+    }
+
+    /// Whether there is an environment to sample, a sun, and a lamp or an emitting triangle.
+    pub fn light_kinds(&self) -> BVec3 {
+        BVec3::new(
+            self.sky.is_sampled(),
+            !self.lamps.suns.is_empty(),
+            !self.lighting.near.is_empty(),
+        )
     }
 
     /// The number of lamps and emitting triangles.

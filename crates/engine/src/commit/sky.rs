@@ -83,12 +83,12 @@ impl Sky {
         self.plate.address() != 0
     }
 
+    pub fn is_sampled(&self) -> bool {
+        self.is_worth_sampling && self.surroundings.strength > 0.0
+    }
+
     pub fn lights(&self, near: &Grove, suns: &Grove) -> Lights<Scalar> {
         let Surroundings { strength, rotation, ambient, .. } = self.surroundings;
-        let is_sampled = self.is_worth_sampling && strength > 0.0;
-        // How much of each reaches a point depends on what is in the way, which is not known.
-        let kinds = [is_sampled, !near.is_empty(), !suns.is_empty()];
-        let share = 1.0 / kinds.into_iter().filter(|&is_there| is_there).count().max(1) as f32;
         Lights {
             environment: environment::Environment {
                 address: Uint::of(self.environment.address()),
@@ -97,10 +97,9 @@ impl Sky {
                 rotation: math::Mat3::of(Mat3::from_quat(rotation.normalize())),
                 strength: Float::of(strength),
             },
-            environment_chance: Float::of(if is_sampled { share } else { 0.0 }),
             ambient: Rgb::of(ambient),
-            near: near.root(share),
-            suns: suns.root(share),
+            near: near.root(),
+            suns: suns.root(),
         }
     }
 

@@ -296,14 +296,9 @@ impl Workspace {
                     let store = Store { features: store.features.common(), ..store };
                     path::shade(store, uniforms, active, depth, (&path, nest), (hit, None), false)
                 })
-            } else {
-                let (place, waits) =
-                    (path.ray.slot * Stash::<L>::QUADS, store.features.has_detours());
-                let stash = if waits {
-                    Memory(&self.stashes[..]).load(active, place)
-                } else {
-                    Stash::zero()
-                };
+            } else if store.features.has_detours() {
+                let place = path.ray.slot * Stash::<L>::QUADS;
+                let stash = Memory(&self.stashes[..]).load(active, place);
                 let (shaded, stash) = path::shade_with_detours(
                     store,
                     uniforms,
@@ -312,10 +307,10 @@ impl Workspace {
                     (path, nest),
                     (hit, stash),
                 );
-                if waits {
-                    lanewise::scatter(active, stash, &mut self.stashes, place);
-                }
+                lanewise::scatter(active, stash, &mut self.stashes, place);
                 shaded
+            } else {
+                path::shade_any(store, uniforms, active, depth, (&path, nest), (hit, None))
             };
             if tapped == Some(0) {
                 let (scatter, landing) = Scatter::of(&shaded);

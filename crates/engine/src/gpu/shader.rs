@@ -345,7 +345,7 @@ fn shade(store: Store<'_, R>) {
         write(stash, waiting());
         shaded
     } else {
-        path::shade(store, &uniforms, all, depth, (&path, nest), (hit, None), true)
+        path::shade_any(store, &uniforms, all, depth, (&path, nest), (hit, None))
     };
     if store.features.taps {
         let tap = |plane| kept(store.features, tap_column(store.features, plane), path.ray.slot);
@@ -468,12 +468,14 @@ mod tests {
     fn validate(text: &str) {
         let module = naga::front::wgsl::parse_str(text)
             .unwrap_or_else(|e| panic!("{}", e.emit_to_string(text)));
-        let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
+        let mut capabilities = naga::valid::Capabilities::default();
+        capabilities.set(naga::valid::Capabilities::RAY_QUERY, text.starts_with("enable"));
+        let mut validator = naga::valid::Validator::new(Default::default(), capabilities);
         validator.validate(&module).unwrap_or_else(|e| panic!("{}", e.emit_to_string(text)));
     }
 
     #[test]
-    fn every_variant_is_valid_wgsl_with_no_optional_capability() {
+    fn every_variant_is_valid_wgsl_with_no_optional_capability_but_ray_queries() {
         for bits in [0, 1, 2, 3, 4, 8, 13, 20, 32, 64, 128, 256, 511] {
             let mut features = Features {
                 independent: bits % 3 == 0,
@@ -491,7 +493,7 @@ mod tests {
                 banks,
                 pages: 1 + bits % 5,
                 page_quads: 1 << 23,
-                stack: Some(32),
+                stack: (bits != 13).then_some(32),
             };
             if bits % 511 == 0 {
                 let tools = Step::ALL.iter().map(|&step| Tool::Step(step)).chain([Tool::Cast]);

@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use raywright_kernel::context::{Features, View};
+use raywright_kernel::light::Chances;
 use raywright_kernel::medium::Nest;
 use raywright_lanes::Scalar;
 
 use super::history::History;
 use super::pace::{LONGEST_SLICE, LONGEST_SLICE_WITH_WALKS, Pace};
-use super::{immersion, noise};
+use super::{immersion, noise, pilot};
 use crate::backend::{Film, Pass, TALLIES};
 use crate::commit::Committed;
 use crate::engine::Shared;
@@ -63,6 +64,7 @@ pub(super) struct Run {
     pub skipped: u32,
     /// The solids around the camera.
     pub nest: Option<Nest<Scalar>>,
+    pub chances: Option<Chances<Scalar>>,
     pub samples: u32,
     pub paths: u64,
     /// The noise target that has stopped pixels, the samples at its last check, and the pixels that go on.
@@ -180,8 +182,12 @@ impl Accumulation {
         };
         let developing =
             request(Features { parts: false, ..features }, self.development(scene, size))?;
-        let probing =
-            if features.transmission && !self.settings.paints() { &[Tool::Paths][..] } else { &[] };
+        let probes = features.transmission && !self.settings.paints();
+        let probing = if probes || pilot::is_needed(scene, &self.settings) {
+            &[Tool::Paths][..]
+        } else {
+            &[]
+        };
         Ok(own.or(developing).or(shared.backend.compiling(
             scene,
             scene.features(),
@@ -204,6 +210,10 @@ impl Accumulation {
                 .map_or_else(|| immersion::nest(&*shared.backend, scene, &view), Ok)?;
         }
         self.run.nest = Some(view.nest);
+        if self.run.chances.is_none() && pilot::is_needed(scene, &self.settings) {
+            self.run.chances = Some(pilot::chances(shared, scene, &self.settings, view.nest)?);
+        }
+        view.chances = self.run.chances.unwrap_or(view.chances);
         Ok(View { sample_offset: view.sample_offset + self.run.skipped, ..view })
     }
 

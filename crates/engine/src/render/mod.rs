@@ -12,6 +12,7 @@ mod noise;
 mod pace;
 mod passes;
 mod pick;
+mod pilot;
 mod recipe;
 
 use std::ops::ControlFlow;

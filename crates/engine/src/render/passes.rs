@@ -1,6 +1,7 @@
 //! Pictures of other things than the light, and of its parts.
 
 use glam::DVec2;
+use raywright_kernel::context::Features;
 
 use super::{Keyframe, Pick, Render, pick};
 use crate::{Denoiser, Error, LightPart, RenderSettings};
@@ -168,6 +169,13 @@ impl Render {
         ];
         if let Some((_, cause)) = faults.into_iter().find(|&(applies, _)| applies) {
             return Err(Error::Parts(cause));
+        }
+        let Features { media, transmission, .. } = self.shared.committed().features();
+        if (part == LightPart::Volume && !media)
+            || (part == LightPart::Transmission && !transmission)
+        {
+            (0..settings.pixels()).for_each(|_| append(channels, [0.0; 3]));
+            return Ok(());
         }
         let settings = RenderSettings {
             part: Some(part),

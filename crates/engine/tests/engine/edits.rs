@@ -55,8 +55,8 @@ fn any_edits_give_what_a_fresh_engine_gives() {
             for round in 1..=60 {
                 (0..=round % 5).for_each(|_| shuffle.step());
                 let quality = qualities[round / 25];
-                // The second engine skips rounds, and so has more to catch up with.
-                for engine in engines.iter_mut().take(if round % 3 == 0 { 2 } else { 1 }) {
+                // The later engines skip rounds, and so have more to catch up with.
+                for engine in engines.iter_mut().take(if round % 3 == 0 { 3 } else { 1 }) {
                     let context = format!("seed {seed}, round {round}, {:?}", engine.device());
                     engine.set_quality(quality);
                     engine.update(&shuffle.scene).expect(&context);

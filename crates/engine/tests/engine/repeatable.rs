@@ -38,6 +38,29 @@ fn threads_and_batches_change_no_bit() {
 }
 
 #[test]
+fn neither_packets_nor_the_threads_that_build_choose_between_coinciding_surfaces() {
+    let mut scene = stage(1.0);
+    // Together they are built in parts.
+    for color in [Vec3::X, Vec3::Y] {
+        place(&mut scene, shapes::sphere(5), Material::matte(color));
+        place(&mut scene, card(), Material::matte(color));
+    }
+    for info in
+        raywright::Device::list().into_iter().filter(|own| own.kind == raywright::DeviceKind::Cpu)
+    {
+        let [one, many] = [1, 5].map(|threads| {
+            open(&DeviceChoice::Named(info.name.clone()), |options| options.threads = Some(threads))
+                .unwrap()
+        });
+        let mut render = Engine::new(many, &scene).unwrap().render(sharp(40, 40)).unwrap();
+        for samples in 1..=16 {
+            render.converge(samples).unwrap();
+        }
+        assert!(render.read_pixels().unwrap() == shoot(&one, &scene, sharp(40, 40), 16), "{info}");
+    }
+}
+
+#[test]
 fn every_pixel_depends_on_the_seed() {
     for device in devices() {
         let engine = Engine::new(device, &scene()).unwrap();

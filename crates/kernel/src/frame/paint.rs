@@ -12,8 +12,8 @@ use crate::film::{self, Gain};
 use crate::geometry::surface::Surface;
 use crate::geometry::{FAR, Hit, Ray};
 use crate::light::environment::Environment;
-use crate::light::tree::{self, Receiver, Root};
-use crate::light::{LightSample, Lights, sample_one};
+use crate::light::tree::{self, Receiver};
+use crate::light::{Chances, LightSample, Lights, sample_one};
 use crate::material::{Material, Point, coverage, flags};
 use crate::math::{Rgb, TINY, Vec2, Vec3};
 use crate::medium::{Medium, Nest, Stretch};
@@ -116,15 +116,17 @@ impl<L: Lanes> Spot<'_, '_, L> {
             ((Mask::of(false), sum + light), is_suns & self.frame.has_few_lights)
         };
         let sum = active.repeat(Mask::all(), (Mask::all(), Rgb::zero()), each).1;
-        let near = Lights { environment_chance: Float::of(0.0), suns: Root::zero(), ..*lights };
+        let near = Chances { near: Float::of(1.0), ..Chances::zero() };
         let sampler = self.uniforms.sampler(store.features, self.pixel, Uint::of(0));
         let pick = |active: Mask<L>, (number, sum): (Uint<L>, Rgb<L>)| {
             let Vec2 { x, y } = sampler.point(Dimension::Light);
             let receiver =
                 Receiver { position: footing.position, normal: (!is_sheet).keep(footing.horizon) };
             let u = Vec2::new((x + number.to_float()) * (1.0 / PICKS as f32), y);
-            let light =
-                respond(active, near.sample(store, active, receiver, u, sampler.noise() + number));
+            let light = respond(
+                active,
+                lights.sample(store, active, (receiver, near), u, sampler.noise() + number),
+            );
             (
                 (number + 1, light.mul_add(Float::of(1.0 / PICKS as f32), sum)),
                 (number + 1).lt(PICKS),

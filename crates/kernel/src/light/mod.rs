@@ -23,14 +23,21 @@ use crate::sampling::warp;
 pub struct Lights<L: Lanes> {
     /// The light from beyond the scene.
     pub environment: Environment<L>,
-    /// The probability of sampling it.
-    pub environment_chance: Float<L>,
     /// Radiance from all directions, which is only found by chance.
     pub ambient: Rgb<L>,
     /// Emitting triangles and lamps.
     pub near: Root<L>,
     /// The suns.
     pub suns: Root<L>,
+}
+
+/// The probabilities that a light sample is of each kind. They add up to 1, unless there is none to sample.
+#[derive(Clone, Copy, Value)]
+#[expect(missing_docs, reason = "as in `Lights`")]
+pub struct Chances<L: Lanes> {
+    pub environment: Float<L>,
+    pub suns: Float<L>,
+    pub near: Float<L>,
 }
 
 /// Light that arrives at a point unless something is in the way.
@@ -57,6 +64,13 @@ impl<L: Lanes> LightSample<L> {
         self.clearance.eq(0.0)
     }
 
+    /// 1 for its kind and 0 for the others, in the order of [`Chances`].
+    pub fn kind(&self) -> Vec3<L> {
+        let (one, is_far) = (Float::of(1.0), self.distance.ge(FAR));
+        let environment = self.is_environment().keep(one);
+        Vec3::new(environment, is_far.keep(one) - environment, (!is_far).keep(one))
+    }
+
     /// That of its shadow ray. One that starts `shift` from where it was aimed ends a little off.
     pub fn reach(&self, shift: Float<L>) -> Float<L> {
         (self.distance - (self.clearance + shift) / self.cosine.max(1e-12)).max(0.0)
@@ -71,17 +85,17 @@ impl<L: Lanes> Lights<L> {
         &self,
         store: Store<'_, L>,
         active: Mask<L>,
-        receiver: Receiver<L>,
+        (receiver, chances): (Receiver<L>, Chances<L>),
         u: Vec2<L>,
         noise: Uint<L>,
     ) -> LightSample<L> {
         let memory = store.memory;
-        let kind = warp::choose(self.environment_chance, u.x);
+        let kind = warp::choose(chances.environment, u.x);
         let far = active.when(kind.first, LightSample::zero(), |active| {
             self.environment.sample(memory, active, Vec2::new(kind.rest, u.y))
         });
         let which = warp::choose(
-            self.suns.chance / (self.suns.chance + self.near.chance).max(crate::math::TINY),
+            chances.suns / (chances.suns + chances.near).max(crate::math::TINY),
             kind.rest,
         );
         let (root, position) =

@@ -2,9 +2,9 @@
 //!
 //! Both read the full-size texture, so that sampling a light and hitting it agree.
 
-use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
+use raywright_lanes::{Float, Lanes, Mask, Memory, Scalar, Uint, Value, kernel};
 
-use super::texture::Rgba;
+use super::texture::{Map, Rgba};
 use super::{Material, flags};
 use crate::context::{Features, Store, View};
 use crate::geometry::intersect::{CUTOUT, MIRRORED, TAGS};
@@ -133,10 +133,42 @@ fn look_up<L: Lanes>(
     at: Vec2<L>,
 ) -> (Rgba<L>, Uint<L>) {
     let map = Material::map(memory, active, triangle.material, Uint::of(index));
-    let uv = active.branch(
-        map.second_uv,
-        |active| interpolate(each(triangle.extras(memory, active), |extras| extras.uv), at),
-        |active| interpolate(each(triangle.frames(memory, active), |frame| frame.uv), at),
-    );
+    let uv = interpolate(corners_in(memory, active, triangle, &map), at);
     (map.look_up(memory, active, uv, Float::of(0.0)), map.channel)
+}
+
+/// The coordinates of the corners, in the set that `map` lies on.
+#[kernel]
+fn corners_in<L: Lanes>(
+    memory: Memory<'_, L>,
+    active: Mask<L>,
+    triangle: &Triangle<L>,
+    map: &Map<L>,
+) -> [Vec2<L>; 3] {
+    let triple = |[a, b, c]: [Vec2<L>; 3]| (a, b, c);
+    let (a, b, c) = active.branch(
+        map.second_uv,
+        |active| triple(each(triangle.extras(memory, active), |extras| extras.uv)),
+        |active| triple(each(triangle.frames(memory, active), |frame| frame.uv)),
+    );
+    [a, b, c]
+}
+
+/// About the mean of the emission's texture over a triangle whose material has one.
+pub fn mean_emission(memory: Memory<'_, Scalar>, triangle: &Triangle<Scalar>) -> f32 {
+    let all = Mask::all();
+    let own = Material::map(memory, all, triangle.material, Uint::of(1));
+    let map = Map { footprint_scale: Float::of(1.0), nearest: Mask::of(false), ..own };
+    let corners @ [a, b, c] = corners_in(memory, all, triangle, &map).map(Vec2::get);
+    let linear = glam::Mat2::from_cols(map.transform.0.get(), map.transform.1.get());
+    let size = [a - b, b - c, c - a]
+        .map(|edge| (linear * edge).abs().max_element())
+        .into_iter()
+        .fold(0.0, f32::max);
+    // Texels of half its size, or more, reach all of it from these points.
+    let texel = |corner: glam::Vec2| {
+        let at = Vec2::of(corner.midpoint((a + b + c) / 3.0));
+        map.look_up(memory, all, at, Float::of(size)).rgb.mean().get()
+    };
+    corners.into_iter().map(texel).sum::<f32>() / 3.0
 }

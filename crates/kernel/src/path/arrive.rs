@@ -21,7 +21,7 @@ use crate::medium::{Nest, Stretch};
 fn lamps<L: Lanes>(
     store: Store<'_, L>,
     active: Mask<L>,
-    root: Root<L>,
+    (root, chance): (Root<L>, Float<L>),
     (path, ray): (&Path<L>, &Ray<L>),
     dim: impl Fn(Mask<L>, Float<L>) -> Rgb<L>,
 ) -> Rgb<L> {
@@ -40,7 +40,7 @@ fn lamps<L: Lanes>(
             );
             light.radiance
                 * dim(active, light.distance)
-                * path.mis_weight(root.chance * picked * light.pdf)
+                * path.mis_weight(chance * picked * light.pdf)
         })
     })
 }
@@ -61,8 +61,14 @@ pub(crate) fn glow<L: Lanes>(
     };
     active.when(world.lights.near.has_targets, Rgb::zero(), |active| {
         L::call(|| {
-            let light =
-                path.throughput * lamps(store, active, world.lights.near, (path, &ray), dim);
+            let light = path.throughput
+                * lamps(
+                    store,
+                    active,
+                    (world.lights.near, uniforms.view.chances.near),
+                    (path, &ray),
+                    dim,
+                );
             path.keep(store.features, uniforms, LightPart::Emission, light)
         })
     })
@@ -89,12 +95,18 @@ pub(crate) fn beyond<L: Lanes>(
             });
             let environment = active.when(lights.environment.width.ne(0), Rgb::zero(), |active| {
                 let (radiance, pdf) = lights.environment.evaluate(store.memory, active, direction);
-                radiance * path.mis_weight(pdf * lights.environment_chance)
+                radiance * path.mis_weight(pdf * uniforms.view.chances.environment)
             });
             let from_origin = Ray { origin: Vec3::zero(), direction, ..path.ray };
             environment
                 + lights.ambient
-                + lamps(store, active, lights.suns, (path, &from_origin), |_, _| Rgb::one())
+                + lamps(
+                    store,
+                    active,
+                    (lights.suns, uniforms.view.chances.suns),
+                    (path, &from_origin),
+                    |_, _| Rgb::one(),
+                )
         },
         |active| background.color * plate(store, uniforms, active, path.ray.slot),
     );
@@ -140,7 +152,7 @@ pub fn escape<L: Lanes>(
     let Gain { light, clear } = beyond(store, uniforms, active, path);
     let glow = glow(store, uniforms, active, (path, nest), Float::of(FAR));
     let light = path.keep(store.features, uniforms, LightPart::Background, light * path.throughput);
-    Gain { light: light + glow, clear: unless_lit(glow, clear) }
+    (!uniforms.view.sorts_lights).keep(Gain { light: light + glow, clear: unless_lit(glow, clear) })
 }
 
 /// A lamp hides a transparent background, since straight alpha could not hold its light.

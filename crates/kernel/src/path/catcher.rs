@@ -55,7 +55,7 @@ pub fn catch<L: Lanes>(
         let light = uniforms.world.lights.sample(
             store,
             active,
-            from,
+            (from, uniforms.view.chances),
             sampler.point(Dimension::Light),
             sampler.noise(),
         );

@@ -5,7 +5,7 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use super::bevel::{self, Probing};
 use super::state::{FORK_SHIFT, FORKED, FREE_STEPS, HAS_BEHIND, PROBING, SPECTRAL};
-use super::{MAX_FREE_STEPS, Path, Shaded, shade};
+use super::{MAX_FREE_STEPS, Path, Shaded, shade_any};
 use crate::context::{Store, Uniforms};
 use crate::geometry::{Hit, Ray, SEEING, SPLITTING};
 use crate::material::{Material, flags};
@@ -25,7 +25,7 @@ pub struct Stash<L: Lanes> {
     again: (Path<L>, Nest<L>),
 }
 
-/// As [`shade`], misses included. The stash is only used where the features [have detours](crate::context::Features::has_detours).
+/// As [`shade_any`], for features that [have detours](crate::context::Features::has_detours).
 #[kernel(call)]
 pub fn shade_with_detours<L: Lanes>(
     store: Store<'_, L>,
@@ -65,7 +65,7 @@ pub fn shade_with_detours<L: Lanes>(
         });
     }
     let mut shaded = active.when(arrives, Shaded { next: path, nest, ..Value::zero() }, |active| {
-        shade(store, uniforms, active, depth, (&path, nest), (hit, tilt), true)
+        shade_any(store, uniforms, active, depth, (&path, nest), (hit, tilt))
     });
     if features.forks {
         let splits = shaded.behind.1.max_element().gt(0.0);

@@ -19,7 +19,7 @@ use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 pub use self::arrive::escape;
 pub use self::detour::{Stash, shade_with_detours};
 pub use self::parts::LightPart;
-pub use self::shade::{Shaded, shade};
+pub use self::shade::{Shaded, shade, shade_any};
 pub use self::tap::{Landing, Scatter, Tap};
 use crate::context::{Features, Store, Uniforms};
 use crate::film::Gain;

@@ -12,7 +12,7 @@ use crate::context::{Features, Uniforms};
 use crate::math::{Rgb, Vec3};
 use crate::sampling::sobol::Dimension;
 
-/// One of the six parts that add up to a picture.
+/// One of the six parts that add up to a picture. Those that are scattered come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LightPart {
     /// What the first surface scatters diffusely, by subsurface scattering and fuzz too.

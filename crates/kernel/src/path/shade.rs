@@ -156,7 +156,11 @@ pub fn shade<L: Lanes>(
     if features.hybrid {
         has_bounces = has_bounces & !path.state.has(LAST);
     }
-    let bounces = has_bounces & (lands | (flight.scatters & (has_steps | !wanders)));
+    let mut bounces = has_bounces & (lands | (flight.scatters & (has_steps | !wanders)));
+    // The random numbers of a fork depend on when the path before it ended.
+    if features.parts && !features.forks {
+        bounces = bounces & uniforms.view.part.lt(LightPart::Emission as u32);
+    }
     if features.transmission {
         textured.parameters.ior = textured.parameters.ior.max(1e-3) / boundary.outer_ior;
     }
@@ -252,7 +256,7 @@ pub fn shade<L: Lanes>(
         });
     }
     if features.catchers {
-        shadow = active.when(is_caught, shadow, |active| {
+        shadow = active.when(is_caught & !uniforms.view.sorts_lights, shadow, |active| {
             let normal = front.select(surface.normal, -surface.normal);
             let from =
                 Receiver { position: normal.mul_add(surface.clearance, surface.position), normal };
@@ -275,7 +279,27 @@ pub fn shade<L: Lanes>(
     if features.hybrid {
         gain = gain.plus(Gain::of(sky));
     }
-    Shaded { gain, shadow, next, nest: beyond, behind, tap }
+    Shaded {
+        gain: (!uniforms.view.sorts_lights).keep(gain),
+        shadow,
+        next,
+        nest: beyond,
+        behind,
+        tap,
+    }
+}
+
+/// [`shade`] of a hit or a miss, as a function of its own.
+#[kernel(call)]
+pub fn shade_any<L: Lanes>(
+    store: Store<'_, L>,
+    uniforms: &Uniforms<L>,
+    active: Mask<L>,
+    depth: Uint<L>,
+    state: (&Path<L>, Nest<L>),
+    found: (Hit<L>, Option<Vec3<L>>),
+) -> Shaded<L> {
+    shade(store, uniforms, active, depth, state, found, true)
 }
 
 /// The density with which a light sample from the path's last vertex would have given this point.
@@ -293,9 +317,7 @@ fn light_pdf<L: Lanes>(
         let picked =
             tree::probability(memory, active, from, memory.load_word(active, table, hit.triangle));
         let cosine = path.ray.direction.dot(point.surface.normal);
-        uniforms.world.lights.near.chance
-            * picked
-            * solid_angle_pdf(point.surface.area, distance, cosine)
+        uniforms.view.chances.near * picked * solid_angle_pdf(point.surface.area, distance, cosine)
     })
 }
 

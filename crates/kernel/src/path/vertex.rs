@@ -99,7 +99,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
         let light = uniforms.world.lights.sample(
             store,
             active,
-            from,
+            (from, uniforms.view.chances),
             sampler.point(Dimension::Light),
             sampler.noise(),
         );
@@ -128,7 +128,7 @@ impl<L: Lanes> Vertex<'_, '_, L> {
                     * through
             },
         );
-        (ray, radiance)
+        (ray, uniforms.view.sorts_lights.select(light.kind() * radiance.mean(), radiance))
     }
 
     /// The BSDF's value with its weight, summed over the light's direction and its mirror image.

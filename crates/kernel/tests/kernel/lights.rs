@@ -126,7 +126,7 @@ impl Packed {
     }
 
     fn assert_sound(&self) {
-        let (memory, root) = (Memory::<Scalar>(&self.heap), self.tree.root(address, 1.0).link);
+        let (memory, root) = (Memory::<Scalar>(&self.heap), self.tree.root(address).link);
         let mut random = Random(7);
         for (position, normal) in
             [(Vec3::ZERO, Vec3::Y), (Vec3::X * 30.0, -Vec3::X), (Vec3::ONE, Vec3::ZERO)]

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use glam::Vec2;
+use raywright_kernel::camera::place;
 use raywright_kernel::sampling::filter::{self, PixelFilter};
 use raywright_kernel::sampling::sobol::{Dimension, Sampler};
 use raywright_kernel::sampling::warp;
@@ -27,6 +28,33 @@ fn each_aligned_power_of_two_of_samples_is_a_net() {
             let mut cells: Vec<_> = points.iter().map(|point| cell(point) as u32).collect();
             cells.sort_unstable();
             assert!(cells.into_iter().eq(0..256));
+        }
+    }
+}
+
+#[test]
+fn a_light_sample_is_stratified_with_the_ray_before_it() {
+    for (depth, before) in [(0, Dimension::Pixel), (1, Dimension::Bsdf), (5, Dimension::Bsdf)] {
+        let cell = |sample: u32| {
+            let ray = sampler(3, 17, sample, depth.max(1) - 1).point(before).get();
+            let light = sampler(3, 17, sample, depth).point(Dimension::Light).get();
+            [ray.x, ray.y, light.x, light.y]
+                .iter()
+                .fold(0, |cell, own| 4 * cell + (own * 4.0) as u32)
+        };
+        let mut cells = Vec::from_iter((1 << 20..(1 << 20) + 256).map(cell));
+        cells.sort_unstable();
+        assert!(cells.into_iter().eq(0..256));
+    }
+}
+
+#[test]
+fn each_pixel_of_the_largest_pictures_finds_its_place() {
+    for width in [1, 3, 1920, 4097, 65_535, 65_536] {
+        let rows = ((1 << 28) / width).min(65_536);
+        for (x, y) in (0..rows).flat_map(|y| [(0, y), (width - 1, y)]) {
+            let (column, row) = place(Uint::<Scalar>::of(y * width + x), Uint::of(width));
+            assert_eq!((column.get(), row.get()), (x, y));
         }
     }
 }

@@ -230,6 +230,8 @@ impl Job for MoveLanes {
             let restored = L::to_array(L::expand(packed, mask, fill));
             assert_eq!(restored, L::to_array(mask.select(numbers, fill)));
         }
+        let words = [0, 1, 2, 3].map(|word| L::lane_numbers() * 4 + word);
+        assert!(L::to_quads(words)[..L::WIDTH].concat().into_iter().eq(0..4 * L::WIDTH as u32));
         let least = L::least_of_each(|i| (L::lane_numbers() ^ i as u32) + 10 * i as u32);
         assert_eq!(L::to_array(least), L::to_array(L::lane_numbers() * 10));
     }

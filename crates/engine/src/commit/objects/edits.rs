@@ -41,8 +41,8 @@ impl Objects {
                 .into_iter()
                 .for_each(|node| self.retag(node));
         }
-        for &(material, is_switched) in &edits.materials.emission {
-            let task = if is_switched { Task::Relight } else { Task::Remeasure };
+        for &(material, rescans) in &edits.materials.emission {
+            let task = if rescans { Task::Relight } else { Task::Remeasure };
             self.tasks
                 .extend(self.looks.nodes_with_material(material).map(|node| (node, task.clone())));
         }
@@ -107,7 +107,7 @@ impl Objects {
         if change.repacked {
             self.looks.mesh_changed(change.mesh);
         }
-        if !(change.moved || change.repainted) {
+        if !(change.moved || change.repainted || change.remapped) {
             return;
         }
         for node in Vec::from_iter(self.with_mesh(change.mesh)) {
@@ -117,18 +117,16 @@ impl Objects {
             if change.moved && (self.evict(node) || change.resized) {
                 self.tasks.push((node, Task::Bound));
             }
-            if self
-                .looks
-                .get(self.placements[node].look)
-                .materials
-                .iter()
-                .any(|&own| site.materials.is_cutout(own))
+            let materials = &self.looks.get(self.placements[node].look).materials;
+            let has_map = materials.iter().any(|&own| site.materials.has_emission_map(own));
+            if (change.moved || change.repainted)
+                && materials.iter().any(|&own| site.materials.is_cutout(own))
             {
                 self.retag(node);
             }
-            if change.repainted || change.repacked {
+            if change.repainted || change.repacked || (change.remapped && has_map) {
                 self.tasks.push((node, Task::Relight));
-            } else if self.placements[node].is_lit {
+            } else if change.moved && self.placements[node].is_lit {
                 self.tasks.push((node, Task::Remeasure));
             }
         }

@@ -72,8 +72,8 @@ impl Flat {
             triangle(&shop.heap, members[member as usize].address, index)
         });
         let triangle = |item: u32| triangles[item as usize];
-        let tree = Plan::new(shop.format, shop.quality, sources.len() as u32, triangle)?
-            .store(shop, triangle);
+        let tree =
+            Plan::new(shop, shop.quality, sources.len() as u32, triangle)?.store(shop, triangle);
         let by_member = LeafIndex::new(&tree, members.len(), |item| [sources[item as usize].0]);
         let members = Vec::from_iter(members.iter().map(|member| Some(member.address)));
         Some(Self {

@@ -262,6 +262,9 @@ impl Objects {
             .ok()
             .filter(|_| emits)
             .map_or(0, |mesh| mesh.triangles().len());
+        // Once a texture or its place has been edited, it is not read again at each further edit.
+        let reads_maps = !site.meshes.get(look.mesh).was_remapped
+            && !look.materials.iter().any(|&material| site.materials.was_remapped(material));
         let all = 0..placement.count;
         for index in
             if job.relight || job.remeasure { std::slice::from_ref(&all) } else { &job.place }
@@ -274,6 +277,7 @@ impl Objects {
                 placement.records.address(index as u32),
                 triangles,
                 job.relight,
+                reads_maps,
             );
         }
         placement.is_lit = emits;

@@ -69,6 +69,12 @@ impl Bounds {
         }
     }
 
+    /// These, for a light that gives only this share of its power.
+    #[must_use]
+    pub fn dimmed(self, share: f32) -> Self {
+        Self { power: self.power * f64::from(share), ..self }
+    }
+
     pub(super) fn centre(&self) -> Vec3 {
         self.low.midpoint(self.high)
     }

@@ -1,6 +1,6 @@
 //! The light tree on the host, where emitters come, change and go.
 
-use raywright_lanes::{Float, Mask, Quad, Scalar, Uint, Value, pack};
+use raywright_lanes::{Mask, Quad, Scalar, Uint, Value, pack};
 
 use super::bounds::Bounds;
 use super::build::{Group, split};
@@ -89,11 +89,10 @@ impl Tree {
         (stale, rebuilds && power.is_some())
     }
 
-    /// The way in, given each node's address, and the chance that the tree is sampled if it is not empty.
-    pub fn root(&self, address: impl Fn(Id) -> u32, chance: f32) -> Root<Scalar> {
+    /// The way in, given each node's address.
+    pub fn root(&self, address: impl Fn(Id) -> u32) -> Root<Scalar> {
         self.root.map_or(Root::zero(), |root| Root {
             link: Uint::of(self.link_to(root, address)),
-            chance: Float::of(chance),
             has_targets: Mask::of(self.nodes[root as usize].bounds.has_targets),
         })
     }

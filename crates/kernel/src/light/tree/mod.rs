@@ -27,8 +27,6 @@ pub const NODE_QUADS: u32 = 7;
 pub struct Root<L: Lanes> {
     /// The link, or 0 if the tree is empty.
     pub link: Uint<L>,
-    /// The probability that a light sample comes from it.
-    pub chance: Float<L>,
     /// Whether it has lamps that rays can meet.
     pub has_targets: Mask<L>,
 }
