@@ -62,6 +62,8 @@ def furnace() -> Scene:
 
 def hero(asset: Path, dropped: list[str]) -> Scene:
     meshes = assets.load(asset, dropped)
+    if not meshes:
+        raise ValueError(f"{asset.name}: all its meshes are see-through, or dropped")
     low, high = assets.bounds(meshes)
     scale = 2 / (high - low).max()
     foot = (low + high) / 2

@@ -42,8 +42,7 @@ impl Lighting {
     }
 
     /// Measures the first `triangles` of the instance at `address`, which is packed, as lights. With
-    /// `rescan`, others than before may emit. If it `reads_maps`, those that a texture blacks out are left to
-    /// be found by chance, should they give any light at all.
+    /// `rescan`, others than before may emit. If it `reads_maps`, those that a texture blacks out do not.
     pub fn relight(
         &mut self,
         shop: &mut Workshop,
@@ -58,7 +57,7 @@ impl Lighting {
         if rescan {
             let all = Vec::from_iter(0..triangles as u32);
             let shares = shop
-                .map(&all, 4 * triangles, |&index| glow(&shop.heap, address, index, reads_maps));
+                .map(&all, 16 * triangles, |&index| glow(&shop.heap, address, index, reads_maps));
             glowing = all.into_iter().zip(shares).filter(|&(_, share)| share > 0.0).collect();
             let dark = before.extract_if(.., |(index, _)| {
                 glowing.binary_search_by_key(index, |own| own.0).is_err()

@@ -220,7 +220,7 @@ impl Meshes {
             packed.triangles = mesh.triangles().len();
             if edits.layout || chores.len() > before {
                 let repainted = !edits.faces.is_empty();
-                let remapped = !edits.attributes.is_empty()
+                let remapped = (!edits.attributes.is_empty() || (edits.layout && !is_new))
                     && !std::mem::replace(&mut packed.was_remapped, true);
                 changes.push(Change {
                     mesh: handle.index(),

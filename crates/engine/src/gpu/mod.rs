@@ -119,10 +119,10 @@ impl State {
         self.stack = self.stack.max((scene.roots().depth + 1).next_power_of_two());
         let heap = scene.heap().quads();
         let sent = match self.pages.sync(&self.gpu, heap, &changes.written) {
-            // Growing needs the old pages beside the new, and the queues may be taking the room.
+            // Growing needs the old pages beside the new, and the queues or the hardware's structures may be taking the room.
             Err(Error::OutOfMemory { .. }) => {
                 self.waves.release();
-                self.pages = Pages::default();
+                (self.pages, self.hardware) = (Pages::default(), None);
                 self.gpu.wait(self.gpu.queue.submit([]))?;
                 self.pages.sync(&self.gpu, heap, &changes.written)
             }

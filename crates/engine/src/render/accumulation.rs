@@ -183,7 +183,7 @@ impl Accumulation {
         let developing =
             request(Features { parts: false, ..features }, self.development(scene, size))?;
         let probes = features.transmission && !self.settings.paints();
-        let probing = if probes || pilot::is_needed(scene, &self.settings) {
+        let probing = if probes || pilot::is_needed(scene, &self.settings, size) {
             &[Tool::Paths][..]
         } else {
             &[]
@@ -210,7 +210,7 @@ impl Accumulation {
                 .map_or_else(|| immersion::nest(&*shared.backend, scene, &view), Ok)?;
         }
         self.run.nest = Some(view.nest);
-        if self.run.chances.is_none() && pilot::is_needed(scene, &self.settings) {
+        if self.run.chances.is_none() && pilot::is_needed(scene, &self.settings, self.run.size) {
             self.run.chances = Some(pilot::chances(shared, scene, &self.settings, view.nest)?);
         }
         view.chances = self.run.chances.unwrap_or(view.chances);

@@ -22,15 +22,16 @@ const SIDE: usize = 64;
 const BLOCK: usize = 4;
 
 /// In a smaller picture, the pilot would delay the first sample by more than an eighth.
-const FEWEST_PIXELS: u64 = 8 * (SIDE * SIDE) as u64;
+const FEWEST_PIXELS: u32 = 8 * (SIDE * SIDE) as u32;
 
 /// Weights are whole numbers up to this, so that rounding rarely changes them and none is 0.
 const STEPS: f32 = 12.0;
 
-pub fn is_needed(scene: &Committed, settings: &RenderSettings) -> bool {
+/// For a picture that is traced at `size`.
+pub fn is_needed(scene: &Committed, settings: &RenderSettings, size: (u32, u32)) -> bool {
     scene.light_kinds().bitmask().count_ones() > 1
         && settings.mode == Mode::Path
-        && settings.pixels() >= FEWEST_PIXELS
+        && size.0 * size.1 >= FEWEST_PIXELS
 }
 
 /// The chances that give the least relative error, for a camera inside the solids `nest`.

@@ -106,3 +106,32 @@ fn triangles_that_a_texture_blacks_out_take_no_samples_until_it_is_painted() {
         0
     );
 }
+
+#[test]
+fn a_narrow_stripe_of_a_long_texture_stays_a_light_wherever_it_is_mapped() {
+    let mut scene = white_card();
+    let texels = (0..512 * 32).map(|index| [f32::from(index % 512 == 5); 4]).collect();
+    let (texture, mut glow) = (
+        scene.add(Texture::new(512, 32, Texels::Floats(texels)).unwrap()),
+        Material::lamp(Vec3::splat(100.0)),
+    );
+    glow.maps.insert(Slot::Emission, TextureMap::new(texture));
+    let lamp = shapes::quad(Vec3::Z * 100.0, Vec3::X, -Vec3::Y);
+    let uvs = |start: f32, size: f32| {
+        Vec::from_iter(lamp.positions().iter().map(|at| start + (at.truncate() + 1.0) * size / 2.0))
+    };
+    let (black, wide, narrow) = (uvs(0.5, 0.01), uvs(0.0, 0.25), uvs(0.0, 0.02));
+    let mesh = scene.add(lamp.with_uvs(UvSet::First, black).unwrap());
+    let glow = scene.add(glow);
+    scene.add(raywright::scene::Node::object(mesh, glow));
+    let mut edited = Engine::new(cpu(), &scene).unwrap();
+    for (uvs, size) in [(wide, 0.25), (narrow, 0.02)] {
+        scene.get_mut(mesh).unwrap().set_uvs(UvSet::First, Some(uvs)).unwrap();
+        edited.update(&scene).unwrap();
+        let expected = 100.0 / (512.0 * size) * 4.0 / 1e4 / PI;
+        for engine in [&edited, &Engine::new(cpu(), &scene).unwrap()] {
+            let found = mean(&picture(engine, sharp(16, 16).with_bounces(1), 256));
+            assert_near(found, Vec3::splat(expected), 0.05 * expected, engine.device());
+        }
+    }
+}

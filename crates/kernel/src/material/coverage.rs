@@ -4,7 +4,7 @@
 
 use raywright_lanes::{Float, Lanes, Mask, Memory, Scalar, Uint, Value, kernel};
 
-use super::texture::{Map, Rgba};
+use super::texture::{FOOTPRINTS, Level, Map, Rgba};
 use super::{Material, flags};
 use crate::context::{Features, Store, View};
 use crate::geometry::intersect::{CUTOUT, MIRRORED, TAGS};
@@ -154,21 +154,30 @@ fn corners_in<L: Lanes>(
     [a, b, c]
 }
 
-/// About the mean of the emission's texture over a triangle whose material has one.
+/// About the mean of the emission's texture over a triangle whose material has one. It is 0 only if every
+/// texel that reaches the triangle is black.
 pub fn mean_emission(memory: Memory<'_, Scalar>, triangle: &Triangle<Scalar>) -> f32 {
+    /// The most look-ups along a side.
+    const MOST: f32 = 8.0;
     let all = Mask::all();
     let own = Material::map(memory, all, triangle.material, Uint::of(1));
-    let map = Map { footprint_scale: Float::of(1.0), nearest: Mask::of(false), ..own };
-    let corners @ [a, b, c] = corners_in(memory, all, triangle, &map).map(Vec2::get);
-    let linear = glam::Mat2::from_cols(map.transform.0.get(), map.transform.1.get());
-    let size = [a - b, b - c, c - a]
-        .map(|edge| (linear * edge).abs().max_element())
-        .into_iter()
-        .fold(0.0, f32::max);
-    // Texels of half its size, or more, reach all of it from these points.
-    let texel = |corner: glam::Vec2| {
-        let at = Vec2::of(corner.midpoint((a + b + c) / 3.0));
-        map.look_up(memory, all, at, Float::of(size)).rgb.mean().get()
+    let Level::<Scalar> { width, height, .. } = memory.load(all, own.texture + (FOOTPRINTS - 1));
+    let size = glam::UVec2::new(width.get(), height.get()).as_vec2();
+    let [a, b, c] = corners_in(memory, all, triangle, &own).map(|uv| own.place(uv).get() * size);
+    // A look-up at a corner between texels reads four.
+    let first = (a.min(b).min(c) - 0.5).floor() + 1.0;
+    let needed = ((a.max(b).max(c) + 1.5 - first) / 2.0).ceil();
+    let count = needed.min(glam::Vec2::splat(MOST));
+    let step = 2.0 * needed / count / size;
+    let transform =
+        (Vec2::of(step.with_y(0.0)), Vec2::of(step.with_x(0.0)), Vec2::of(first / size));
+    let (grid, [across, down]) =
+        (Map { transform, nearest: Mask::of(false), ..own }, count.as_uvec2().to_array());
+    let texels = |index: u32| {
+        let at = Vec2::of(glam::UVec2::new(index % across, index / across).as_vec2());
+        grid.look_up(memory, all, at, Float::of(0.0)).rgb.mean().get()
     };
-    corners.into_iter().map(texel).sum::<f32>() / 3.0
+    // What lies between look-ups may be as bright as one more.
+    let unread = f32::from(u8::from(needed != count));
+    ((0..across * down).map(texels).sum::<f32>() + unread) / (across * down).max(1) as f32
 }

@@ -141,6 +141,13 @@ impl<L: Lanes> Level<L> {
 }
 
 impl<L: Lanes> Map<L> {
+    /// Where the mesh's coordinates `uv` lie in the texture.
+    #[kernel]
+    pub(super) fn place(&self, uv: Vec2<L>) -> Vec2<L> {
+        let (u_axis, v_axis, origin) = self.transform;
+        u_axis.mul_add(uv.x, v_axis.mul_add(uv.y, origin))
+    }
+
     /// The texture at the mesh's coordinates `uv`, with no detail lost that is wider than `footprint`.
     #[kernel(call)]
     pub fn look_up(
@@ -153,8 +160,7 @@ impl<L: Lanes> Map<L> {
         let exponent = ((footprint * self.footprint_scale).to_bits() >> 23) & 0xff;
         let entry = (127 - exponent.min(127)).min(FOOTPRINTS - 1);
         let level: Level<L> = memory.load(active, self.texture + entry);
-        let (u_axis, v_axis, origin) = self.transform;
-        let at = u_axis.mul_add(uv.x, v_axis.mul_add(uv.y, origin));
+        let at = self.place(uv);
         let (left, right, across) = neighbours(at.x, level.width, self.wrap.0);
         let (top, bottom, down) = neighbours(at.y, level.height, self.wrap.1);
         let weight = |t: Float<L>| self.nearest.select((t + 0.5).floor(), t);
