@@ -166,7 +166,7 @@ pub fn mean_emission(memory: Memory<'_, Scalar>, triangle: &Triangle<Scalar>) ->
     let [a, b, c] = corners_in(memory, all, triangle, &own).map(|uv| own.place(uv).get() * size);
     // A look-up at a corner between texels reads four.
     let first = (a.min(b).min(c) - 0.5).floor() + 1.0;
-    let needed = ((a.max(b).max(c) + 1.5 - first) / 2.0).ceil();
+    let needed = ((a.max(b).max(c) + 1.5 - first) / 2.0).ceil().max(glam::Vec2::ONE);
     let count = needed.min(glam::Vec2::splat(MOST));
     let step = 2.0 * needed / count / size;
     let transform =
