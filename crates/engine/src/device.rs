@@ -5,8 +5,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use etcetera::BaseStrategy;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use raywright_lanes::Isa;
 
 use crate::Error;
@@ -14,6 +12,7 @@ use crate::backend::Backend;
 use crate::cpu::Cpu;
 use crate::error::check_range;
 use crate::gpu::{self, Gpu};
+use crate::threads::{self, ThreadPool};
 
 /// Which device to open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,7 +65,13 @@ pub struct DeviceOptions {
 
 impl Default for DeviceOptions {
     fn default() -> Self {
-        let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("raywright"));
+        #[cfg(target_family = "wasm")]
+        let usual = || None;
+        #[cfg(not(target_family = "wasm"))]
+        let usual = || {
+            use etcetera::BaseStrategy;
+            Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("raywright"))
+        };
         let folder = std::env::var_os("RAYWRIGHT_CACHE").map(PathBuf::from).or_else(usual);
         let shader_cache = folder.filter(|folder| !folder.as_os_str().is_empty());
         Self {
@@ -109,10 +114,7 @@ impl DeviceOptions {
         )?;
         let most = wgpu::Limits::default().max_storage_buffer_binding_size;
         check_range("the buffer size", self.buffer_bytes.unwrap_or(most), 1 << 16, most)?;
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(0))
-            .thread_name(|i| format!("raywright-{i}"));
-        Ok(Arc::new(pool.build().map_err(Error::device)?))
+        threads::pool(self.threads).map(Arc::new)
     }
 }
 
@@ -180,7 +182,10 @@ impl Candidate {
 
     /// Lazy, so that asking for the CPU loads no graphics driver.
     fn gpus() -> impl Iterator<Item = Self> {
-        std::iter::once_with(gpu::adapters).flatten().map(Self::Gpu)
+        std::iter::once_with(gpu::adapters)
+            .take(threads::can_wait().into())
+            .flatten()
+            .map(Self::Gpu)
     }
 
     fn info(&self) -> DeviceInfo {

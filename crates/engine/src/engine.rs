@@ -1,9 +1,9 @@
 //! The committed state of one scene on one device.
 
 use std::sync::{Arc, RwLock, RwLockReadGuard};
-use std::time::Instant;
 
 use raywright_scene::{Revision, Scene};
+use web_time::Instant;
 
 use crate::backend::Backend;
 use crate::commit::Committed;

@@ -54,4 +54,6 @@ pub use render::{
 };
 pub use report::{MemoryReport, TreeWork, UpdateReport};
 pub use settings::{Preview, RenderSettings, Resolution, SamplingPattern};
+#[cfg(target_family = "wasm")]
+pub use threads::Suspension;
 pub use wgpu;

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
 use raywright_lanes::Quad;
 
 use crate::accel::Format;
 use crate::heap::Heap;
+use crate::threads::ThreadPool;
 use crate::{BuildQuality, TreeWork};
 
 /// Below about this many quads of work, waking other threads costs more than it saves.

@@ -74,8 +74,8 @@ operations! {
     float_abs(a: F) -> F { a.abs(), a.abs(), "abs({a})" }
     float_sqrt(a: F) -> F { a.sqrt(), a.sqrt(), "sqrt({a})" }
     float_floor(a: F) -> F { a.floor(), a.floor(), "floor({a})" }
-    float_min(a: F, b: F) -> F { if a < b { a } else { b }, a.min(b), "min({a}, {b})" }
-    float_max(a: F, b: F) -> F { if a > b { a } else { b }, a.max(b), "max({a}, {b})" }
+    float_min(a: F, b: F) -> F { if a < b { a } else { b }, S::least(a, b), "min({a}, {b})" }
+    float_max(a: F, b: F) -> F { if a > b { a } else { b }, S::greatest(a, b), "max({a}, {b})" }
     float_lt(a: F, b: F) -> M { a < b, a.simd_lt(b), "{a} < {b}" }
     float_le(a: F, b: F) -> M { a <= b, a.simd_le(b), "{a} <= {b}" }
     float_eq(a: F, b: F) -> M { a == b, a.simd_eq(b), "{a} == {b}" }

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x4;
 
-use crate::{Host, Lanes, Mask, Quad, Scalar, Uint, Value, kernel};
+use crate::{Host, Lanes, Mask, Quad, Uint, Value, kernel};
 
 /// Work that is generic over the lanes of this processor.
 pub trait Job {
@@ -33,11 +33,16 @@ enum Kind {
     Avx2,
     #[cfg(target_arch = "aarch64")]
     Neon,
+    #[cfg(all(target_arch = "x86_64", feature = "sse4"))]
+    Sse4,
+    #[cfg(target_feature = "simd128")]
+    Wasm,
+    #[cfg(not(target_feature = "simd128"))]
     Scalar,
 }
 
 impl Isa {
-    /// Every instruction set of this processor, the fastest first and scalar code last.
+    /// Every instruction set of this processor, the fastest first.
     pub fn available() -> Vec<Self> {
         let kinds = [
             #[cfg(target_arch = "x86_64")]
@@ -46,6 +51,11 @@ impl Isa {
             fearless_simd::Level::new().as_avx2().map(|_| Kind::Avx2),
             #[cfg(target_arch = "aarch64")]
             fearless_simd::Level::new().as_neon().map(|_| Kind::Neon),
+            #[cfg(all(target_arch = "x86_64", feature = "sse4"))]
+            fearless_simd::Level::new().as_sse4_2().map(|_| Kind::Sse4),
+            #[cfg(target_feature = "simd128")]
+            Some(Kind::Wasm),
+            #[cfg(not(target_feature = "simd128"))]
             Some(Kind::Scalar),
         ];
         kinds.into_iter().flatten().map(Self).collect()
@@ -65,6 +75,11 @@ impl Isa {
             Kind::Avx2 => "AVX2",
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => "NEON",
+            #[cfg(all(target_arch = "x86_64", feature = "sse4"))]
+            Kind::Sse4 => "SSE4.2",
+            #[cfg(target_feature = "simd128")]
+            Kind::Wasm => "WebAssembly SIMD",
+            #[cfg(not(target_feature = "simd128"))]
             Kind::Scalar => "scalar",
         }
     }
@@ -82,7 +97,12 @@ impl Isa {
             Kind::Avx2 => run_on::<Wide<fearless_simd::Avx2>, J>(job),
             #[cfg(target_arch = "aarch64")]
             Kind::Neon => run_on::<Baseline, J>(job),
-            Kind::Scalar => run_on::<Scalar, J>(job),
+            #[cfg(all(target_arch = "x86_64", feature = "sse4"))]
+            Kind::Sse4 => run_on::<Wide<fearless_simd::Sse4_2>, J>(job),
+            #[cfg(target_feature = "simd128")]
+            Kind::Wasm => run_on::<Baseline, J>(job),
+            #[cfg(not(target_feature = "simd128"))]
+            Kind::Scalar => run_on::<crate::Scalar, J>(job),
         }
     }
 }
@@ -90,6 +110,35 @@ impl Isa {
 /// A SIMD level whose presence has been established.
 pub trait Level: Simd {
     fn detected() -> Self;
+
+    #[inline(always)]
+    fn least(a: Self::f32s, b: Self::f32s) -> Self::f32s {
+        a.min(b)
+    }
+
+    #[inline(always)]
+    fn greatest(a: Self::f32s, b: Self::f32s) -> Self::f32s {
+        a.max(b)
+    }
+}
+
+/// Its plain `min` and `max` pass on NaNs, which takes x86 eight instructions.
+#[cfg(target_feature = "simd128")]
+impl Level for fearless_simd::WasmSimd128 {
+    #[inline(always)]
+    fn detected() -> Self {
+        Self::assume_supported()
+    }
+
+    #[inline(always)]
+    fn least(a: Self::f32s, b: Self::f32s) -> Self::f32s {
+        std::arch::wasm32::f32x4_pmin(b.into(), a.into()).simd_into(Self::detected())
+    }
+
+    #[inline(always)]
+    fn greatest(a: Self::f32s, b: Self::f32s) -> Self::f32s {
+        std::arch::wasm32::f32x4_pmax(b.into(), a.into()).simd_into(Self::detected())
+    }
 }
 
 macro_rules! levels {
@@ -106,16 +155,18 @@ macro_rules! levels {
     )*};
 }
 
-levels!("x86_64" Avx512, "x86_64" Avx2, "x86_64" Sse2, "aarch64" Neon);
+levels!("x86_64" Avx512, "x86_64" Avx2, "x86_64" Sse4_2, "x86_64" Sse2, "aarch64" Neon);
 
 #[cfg(target_arch = "x86_64")]
 pub type Baseline = Wide<fearless_simd::Sse2>;
 #[cfg(target_arch = "aarch64")]
 pub type Baseline = Wide<fearless_simd::Neon>;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_feature = "simd128")]
+pub type Baseline = Wide<fearless_simd::WasmSimd128>;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
 pub type Baseline = Wide<fearless_simd::Fallback>;
 
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
 impl Level for fearless_simd::Fallback {
     fn detected() -> Self {
         Self::new()

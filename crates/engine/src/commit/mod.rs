@@ -26,7 +26,6 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use glam::{BVec3, DAffine3};
-use rayon::ThreadPool;
 use raywright_kernel::bsdf::albedo;
 use raywright_kernel::context::{Features, World};
 use raywright_lanes::{Float, Scalar, Uint};
@@ -44,6 +43,7 @@ pub use self::space::{Bounds, Space};
 use self::textures::Textures;
 use crate::accel::{Format, Roots};
 use crate::heap::{Heap, merged};
+use crate::threads::ThreadPool;
 use crate::workshop::Workshop;
 use crate::{BuildQuality, Error, PixelFilter, TreeWork};
 

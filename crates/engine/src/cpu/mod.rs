@@ -9,7 +9,6 @@ mod wave;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
 use raywright_kernel::context::Features;
 use raywright_lanes::{Host, Isa, Job, Quad, kernel};
@@ -22,6 +21,7 @@ use crate::backend::{Backend, Film, Pass, Synced};
 use crate::commit::{Changes, Committed};
 use crate::gpu::Compilation;
 use crate::program::{Shape, Tool};
+use crate::threads::ThreadPool;
 
 pub struct Cpu {
     isa: Isa,

@@ -1,11 +1,14 @@
 //! The choice of a denoiser, and the way to plug in another.
 
+#[cfg(not(target_family = "wasm"))]
 mod oidn;
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Error, Mode};
+#[cfg(not(target_family = "wasm"))]
+use crate::Error;
+use crate::Mode;
 
 /// What takes the noise out of a render's picture. It works on linear light, and leaves the samples alone.
 #[derive(Clone, Default)]
@@ -92,6 +95,7 @@ pub struct Guides {
 impl Denoiser {
     /// Intel Open Image Denoise 2, from the library that `RAYWRIGHT_OIDN` names, or else from the system's
     /// or the active conda environment's.
+    #[cfg(not(target_family = "wasm"))]
     pub fn oidn() -> Result<Self, Error> {
         match oidn::Oidn::load() {
             Ok(oidn) => Ok(Self::External(Arc::new(oidn))),
@@ -100,6 +104,7 @@ impl Denoiser {
     }
 
     /// The best that there is for `mode`: for paths [`oidn`](Self::oidn), or without that `Atrous`.
+    #[cfg(not(target_family = "wasm"))]
     pub fn best(mode: Mode) -> Result<Self, Error> {
         match mode {
             Mode::Path if oidn::is_named() => Self::oidn(),

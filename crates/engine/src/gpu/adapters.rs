@@ -14,7 +14,7 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
         flags: wgpu::InstanceFlags::empty().with_env(),
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
-    let mut adapters = pollster::block_on(
+    let mut adapters = crate::threads::block_on(
         wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::PRIMARY),
     );
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
@@ -29,7 +29,12 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
 pub fn describe(info: &wgpu::AdapterInfo) -> DeviceInfo {
     let kind =
         if info.device_type == DeviceType::Cpu { DeviceKind::SoftwareGpu } else { DeviceKind::Gpu };
-    DeviceInfo { name: format!("{} ({:?})", info.name, info.backend), kind }
+    let name = match info.backend {
+        // Most browsers keep the adapter's name to themselves.
+        wgpu::Backend::BrowserWebGpu => format!("WebGPU {}", info.name).trim_end().into(),
+        backend => format!("{} ({backend:?})", info.name),
+    };
+    DeviceInfo { name, kind }
 }
 
 /// A GPU that outlasts its connections.
@@ -86,7 +91,7 @@ impl Link {
 fn connect(adapter: &wgpu::Adapter, options: &DeviceOptions) -> Result<Arc<Connection>, Error> {
     let descriptor = options.wgpu_descriptor(adapter);
     let (device, queue) =
-        pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
+        crate::threads::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
     let connection = Connection::new(device, queue, options)?;
     let lost = connection.lost.clone();
     connection.device.set_device_lost_callback(move |reason, message| {

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::disk::DiskCache;
 use super::pipelines::Pipelines;
 use super::shader::Variant;
+use crate::threads::Task;
 use crate::{Error, ShaderReport};
 
 type Outcome = Result<Arc<Pipelines>, Error>;
@@ -22,6 +24,10 @@ impl Compilation {
     pub fn wait(&self, time: Duration) -> Option<Outcome> {
         let (slot, filled) = &*self.0;
         let slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        // Waiting reads the system's clock, which WebAssembly lacks.
+        if slot.is_some() {
+            return slot.clone();
+        }
         filled
             .wait_timeout_while(slot, time, |slot| slot.is_none())
             .unwrap_or_else(PoisonError::into_inner)
@@ -46,7 +52,8 @@ impl Compilation {
 pub struct Compiler {
     device: wgpu::Device,
     disk: Option<DiskCache>,
-    variants: Mutex<HashMap<Variant, (Compilation, JoinHandle<()>)>>,
+    /// The tasks are kept to be waited for: a driver that is still compiling when the process ends can crash it.
+    variants: Mutex<HashMap<Variant, (Compilation, Task)>>,
     report: Arc<Mutex<ShaderReport>>,
 }
 
@@ -83,19 +90,7 @@ impl Compiler {
             }
             slot.fill(outcome.map(Arc::new));
         };
-        let thread = std::thread::Builder::new()
-            .name("raywright-shaders".into())
-            .spawn(compile)
-            .map_err(Error::device)?;
-        variants.insert(variant, (compilation.clone(), thread));
+        variants.insert(variant, (compilation.clone(), Task::start("raywright-shaders", compile)?));
         Ok((compilation, true))
-    }
-}
-
-/// A driver that is still compiling when the process ends can crash it.
-impl Drop for Compiler {
-    fn drop(&mut self) {
-        let variants = self.variants.get_mut().unwrap_or_else(PoisonError::into_inner);
-        variants.drain().for_each(|(_, (_, thread))| drop(thread.join()));
     }
 }

@@ -4,6 +4,7 @@ use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use futures_channel::oneshot;
 use raywright_lanes::Quad;
 use wgpu::{BufferUsages as Usage, DeviceType};
 
@@ -11,6 +12,7 @@ use super::compiler::Compiler;
 use super::describe;
 use super::pipelines::WORK_BINDINGS;
 use crate::error::check_range;
+use crate::threads::block_on;
 use crate::{DeviceInfo, DeviceOptions, Error};
 
 /// Downloads come through one buffer of at most this size, since making a large one costs more than filling it.
@@ -58,9 +60,8 @@ pub fn catch<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> (T, Option<w
     let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
     let result = work();
     // All must be popped, innermost first. Running out of memory causes the others.
-    let failures: Vec<_> =
-        scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-    (result, failures.into_iter().next())
+    let failures = Vec::from_iter(scopes.into_iter().rev().map(|scope| scope.pop()));
+    (result, failures.into_iter().find_map(block_on))
 }
 
 /// Copies quads between two buffers, from and to the quads given.
@@ -136,6 +137,13 @@ impl Connection {
 
     /// Waits for `submission`, or for all work.
     pub fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<(), Error> {
+        // Polling does nothing in a browser.
+        if cfg!(target_family = "wasm") {
+            let (sender, receiver) = oneshot::channel::<()>();
+            self.queue.on_submitted_work_done(move || drop(sender));
+            let _ = block_on(receiver);
+            return self.check();
+        }
         let until = wgpu::PollType::Wait { submission_index: submission, timeout: None };
         self.device.poll(until).map(drop).map_err(Error::device)
     }
@@ -199,10 +207,10 @@ impl Connection {
                 (..16 * u64::from(count), self.device.create_command_encoder(&Default::default()));
             copy(&mut encoder, (buffer, start), (&staging, 0), count);
             let submission = self.queue.submit([encoder.finish()]);
-            let (sender, receiver) = std::sync::mpsc::channel();
+            let (sender, receiver) = oneshot::channel();
             staging.map_async(wgpu::MapMode::Read, bytes, move |result| drop(sender.send(result)));
             self.wait(submission)?;
-            receiver.recv().map_err(Error::device)?.map_err(Error::device)?;
+            block_on(receiver).map_err(Error::device)?.map_err(Error::device)?;
             out.extend_from_slice(bytemuck::cast_slice(
                 &staging.get_mapped_range(bytes).map_err(Error::device)?,
             ));

@@ -123,14 +123,7 @@ impl Pipelines {
                 None => (compile(None), false),
             })
         };
-        let compiled: Result<_, _> = std::thread::scope(|scope| {
-            let threads =
-                Vec::from_iter((0..count).map(|index| scope.spawn(move || compile(index))));
-            threads
-                .into_iter()
-                .map(|own| own.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
+        let compiled: Result<_, _> = crate::threads::each(count, &compile).into_iter().collect();
         let (stages, on_disk): (_, Vec<bool>) = compiled?;
         Ok(Self {
             layouts: vec![layout],

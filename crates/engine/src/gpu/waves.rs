@@ -189,7 +189,7 @@ impl Waves {
             let fitting = job.gpu.buffer_quads / (per_place + fillings * per_slot);
             let places = wanted.min(self.most_places.min(fitting).into()) as u32;
             // Growing takes as long as several waves, so full queues get all their slots at once.
-            let slots = if wanted > places.into() { fillings * places } else { places };
+            let slots = if wanted > u64::from(places) { fillings * places } else { places };
             let quads = places * per_place + slots * per_slot;
             self.work.take_if(|work| work.size() < 16 * u64::from(quads));
             match self.work.take().map_or_else(|| job.gpu.storage("the queues", quads), Ok) {

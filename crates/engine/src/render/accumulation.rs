@@ -1,11 +1,12 @@
 //! One film, and the samples that it gathers slice by slice.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use raywright_kernel::context::{Features, View};
 use raywright_kernel::light::Chances;
 use raywright_kernel::medium::Nest;
 use raywright_lanes::Scalar;
+use web_time::Instant;
 
 use super::history::History;
 use super::pace::{LONGEST_SLICE, LONGEST_SLICE_WITH_WALKS, Pace};

@@ -1,7 +1,6 @@
 //! From a finished picture of samples to the one that is shown.
 
 use std::ops::Range;
-use std::time::Instant;
 
 use raywright_kernel::context::{Features, View};
 use raywright_kernel::film::Tally;
@@ -9,6 +8,7 @@ use raywright_kernel::frame::plane::{ALBEDO, FINISHED, NORMAL, PICTURE, TALLY};
 use raywright_kernel::frame::{Frame, Step};
 use raywright_kernel::light::background::kind;
 use raywright_lanes::{Mask, Memory, Quad, Scalar, Uint};
+use web_time::Instant;
 
 use super::accumulation::{Accumulation, Shown};
 use super::frames::plain_frame;

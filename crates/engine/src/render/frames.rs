@@ -1,12 +1,11 @@
 //! Whole frames: every mode but paths, and paths under the temporal denoiser.
 
-use std::time::Instant;
-
 use raywright_kernel::context::View;
 use raywright_kernel::frame::Frame;
 use raywright_kernel::frame::paint::FEW_LIGHTS;
 use raywright_kernel::sampling::{filter, sobol};
 use raywright_lanes::{Mask, Memory, Scalar, Uint, Value};
+use web_time::Instant;
 
 use super::accumulation::{Accumulation, Shown};
 use super::history::History;

@@ -17,7 +17,9 @@ mod recipe;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use self::accumulation::{Accumulation, Shown, Worked};
 pub use self::checkpoint::Checkpoint;
