@@ -23,12 +23,13 @@ mod stl;
 mod warnings;
 
 pub use error::Error;
+pub use gltf::material_from_gltf;
 pub use ies::{Profile, import_ies, load_ies};
 pub use model::{Import, ImportOptions, import_model, load_model, load_model_with};
 pub use output::OutputFile;
 pub use picture::{
-    Exr, ExrSamples, LinearPicture, PictureFormat, encode_jpeg, encode_png, load_environment,
-    load_linear_picture, load_texture,
+    Exr, ExrSamples, LinearPicture, PictureFormat, encode_jpeg, encode_png, import_environment,
+    import_texture, linear_from_srgb, load_environment, load_linear_picture, load_texture,
 };
 pub use resolver::{FileKind, Folder, Resolver};
 pub use scene_file::{SceneFile, Setting};

@@ -35,7 +35,7 @@ pub(super) struct Bakery {
 }
 
 /// OpenPBR's roughness and anisotropy for the lobe that has glTF's roughness and strength.
-fn equivalent(roughness: f32, strength: f32) -> [f32; 2] {
+pub(super) fn equivalent(roughness: f32, strength: f32) -> [f32; 2] {
     let across = roughness * roughness;
     let along = across + (1.0 - across) * strength * strength;
     let anisotropy = if along > 0.0 { 1.0 - across / along } else { 0.0 };

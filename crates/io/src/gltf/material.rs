@@ -6,10 +6,11 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 use raywright_scene::{AlphaMode, Handle, Material, Slot, Texture, TextureMap};
 
-use super::bake::Bakery;
+use super::bake::{Bakery, equivalent};
 use super::buffers::Buffers;
 use super::schema::{self, Place};
 use super::{maps, textures};
+use crate::Error;
 use crate::error::{At, Fault};
 use crate::model::Draft;
 use crate::warnings::Warnings;
@@ -65,6 +66,21 @@ pub(super) fn add(
         scene.remove(texture)?;
     }
     Ok(added)
+}
+
+/// The material for one entry of a glTF file's `materials`, with `maps` for its textures.
+///
+/// Factors are clamped to their ranges. Nothing is baked, so with anisotropy a roughness map only approximates glTF's.
+pub fn material_from_gltf(json: &str, maps: BTreeMap<Slot, TextureMap>) -> Result<Material, Error> {
+    let source: schema::Material = serde_json::from_slice(json.as_bytes())
+        .map_err(|cause| Fault::new(cause).in_file("a glTF material".as_ref()))?;
+    let (place, mut warnings) = (Place::new("materials", 0, &source.name), Warnings::default());
+    let mut own = convert(&source, maps, &mut Factors { place, warnings: &mut warnings });
+    if own.specular_roughness_anisotropy > 0.0 {
+        [own.specular_roughness, own.specular_roughness_anisotropy] =
+            equivalent(own.specular_roughness, own.specular_roughness_anisotropy);
+    }
+    Ok(own)
 }
 
 fn convert(

@@ -21,6 +21,7 @@ mod textures;
 mod uri;
 mod vertices;
 
+pub use self::material::material_from_gltf;
 use crate::error::Fault;
 use crate::model::{Draft, Source};
 use crate::names::choose;

@@ -1,6 +1,5 @@
 //! Transcodes KTX2 files of Basis Universal data.
 
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{DynamicImage, RgbaImage};
 
 use super::decode::check_size;
@@ -30,11 +29,20 @@ pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), Fault> {
 pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, Fault> {
     let (width, height) = size(bytes)?;
     check_size((width, height))?;
-    let rgba = Transcoder::new(bytes)
-        .and_then(|own| own.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
-        .map_err(|cause| Fault::new(format_args!("not KTX2 of Basis Universal data: {cause:?}")))?;
-    match RgbaImage::from_raw(width, height, rgba) {
+    match RgbaImage::from_raw(width, height, transcode(bytes)?) {
         Some(picture) => Ok(picture.into()),
         None => refuse!("the picture is cut short"),
     }
+}
+
+#[cfg(feature = "ktx2")]
+fn transcode(bytes: &[u8]) -> Result<Vec<u8>, Fault> {
+    basisu::Transcoder::new(bytes)
+        .and_then(|own| own.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
+        .map_err(|cause| Fault::new(format_args!("not KTX2 of Basis Universal data: {cause:?}")))
+}
+
+#[cfg(not(feature = "ktx2"))]
+fn transcode(_: &[u8]) -> Result<Vec<u8>, Fault> {
+    refuse!("this build reads no KTX2: it lacks the `ktx2` feature of raywright-io")
 }

@@ -32,9 +32,16 @@ pub fn load_linear_picture(path: &Path) -> Result<LinearPicture, Error> {
 
 /// Reads an equirectangular Radiance HDR or OpenEXR file.
 pub fn load_environment(path: &Path) -> Result<Environment, Error> {
-    let LinearPicture { width, height, pixels } = load_linear_picture(path)?;
-    let texels = pixels.into_iter().map(|rgba| Vec3::from_slice(&rgba)).collect();
-    Environment::new(width, height, texels).map_err(|cause| Fault::new(cause).in_file(path))
+    import_environment(&path.to_string_lossy(), &read_file(path)?)
+}
+
+/// The same from memory. `name` stands in errors.
+pub fn import_environment(name: &str, bytes: &[u8]) -> Result<Environment, Error> {
+    let environment = decode_linear(bytes).and_then(|LinearPicture { width, height, pixels }| {
+        let texels = pixels.into_iter().map(|rgba| Vec3::from_slice(&rgba)).collect();
+        Ok(Environment::new(width, height, texels)?)
+    });
+    environment.map_err(|fault| fault.in_file(Path::new(name)))
 }
 
 fn decode_linear(bytes: &[u8]) -> Result<LinearPicture, Fault> {

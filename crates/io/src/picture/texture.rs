@@ -14,8 +14,13 @@ use crate::input::read_file;
 
 /// Reads a picture that is encoded in `space`, or a Radiance HDR or OpenEXR file, which is linear.
 pub fn load_texture(path: &Path, space: ColorSpace) -> Result<Texture, Error> {
-    let texture = TexturePicture::decode(&read_file(path)?).and_then(|own| own.into_texture(space));
-    texture.map_err(|fault| fault.in_file(path))
+    import_texture(&path.to_string_lossy(), &read_file(path)?, space)
+}
+
+/// The same from memory. `name` stands in errors.
+pub fn import_texture(name: &str, bytes: &[u8], space: ColorSpace) -> Result<Texture, Error> {
+    let texture = TexturePicture::decode(bytes).and_then(|own| own.into_texture(space));
+    texture.map_err(|fault| fault.in_file(Path::new(name)))
 }
 
 /// Whether these are the first bytes of a picture. TGA has no such mark.
@@ -37,6 +42,7 @@ fn decoder(bytes: &[u8]) -> Result<Box<dyn ImageDecoder + '_>, Fault> {
     match image::guess_format(bytes) {
         Ok(format) if format.reading_enabled() => Ok(Box::new(open(format)?)),
         _ if may_be_tga => Ok(Box::new(open(ImageFormat::Tga)?)),
+        Ok(format) => refuse!("this build reads no pictures of the format {format:?}"),
         _ => refuse!("not a picture of a known format"),
     }
 }
@@ -78,6 +84,6 @@ impl TexturePicture {
 }
 
 /// The decoding curve of IEC 61966-2-1.
-pub(crate) fn linear_from_srgb(encoded: f32) -> f32 {
+pub fn linear_from_srgb(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

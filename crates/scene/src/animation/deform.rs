@@ -1,7 +1,10 @@
 //! Morph targets and linear-blend skinning.
 
+use std::mem::take;
+
 use glam::{Affine3A, DAffine3, Mat3A, Vec3, Vec3A, Vec4};
 
+use crate::error::check_length;
 use crate::{Handle, Mesh, Node, Scene, SceneError};
 
 /// What a morph target of weight 1 adds to one vertex.
@@ -52,11 +55,22 @@ pub struct Deformer {
     pub skin: Option<Skin>,
 }
 
-/// A deformer with its mesh's shape at rest, and the inputs of the shape that the mesh now has.
+/// A deformer whose shifts and influences have gone into its shape.
 #[derive(Clone, Debug)]
 pub(super) struct Bound {
     pub(super) deformer: Deformer,
+    pub(super) shape: Deformable,
+}
+
+/// A mesh's shape at rest, for a caller who has weights and joint matrices of its own.
+#[derive(Clone, Debug)]
+pub struct Deformable {
+    mesh: Handle<Mesh>,
+    targets: Vec<Vec<Shift>>,
+    influences: Vec<Influence>,
+    joints: usize,
     rest: Vertices,
+    /// The inputs of the shape that the mesh now has.
     shown: Option<(Vec<f64>, Vec<Affine3A>)>,
 }
 
@@ -70,47 +84,67 @@ struct Vertices {
 
 impl Bound {
     pub(super) fn new(mut deformer: Deformer, scene: &Scene) -> Result<Self, SceneError> {
-        let mesh = scene.get(deformer.mesh)?;
+        let targets = deformer.targets.iter_mut().map(|(_, shifts)| take(shifts)).collect();
+        let skin =
+            deformer.skin.as_mut().map(|skin| (take(&mut skin.influences), skin.joints.len()));
+        let (influences, joints) = skin.unwrap_or_default();
+        let shape = Deformable::new(scene, deformer.mesh, targets, influences, joints)?;
+        Ok(Self { deformer, shape })
+    }
+}
+
+impl Deformable {
+    /// Takes the mesh's present shape as the one at rest. `influences` name so many `joints`.
+    pub fn new(
+        scene: &Scene,
+        handle: Handle<Mesh>,
+        targets: Vec<Vec<Shift>>,
+        mut influences: Vec<Influence>,
+        joints: usize,
+    ) -> Result<Self, SceneError> {
+        let mesh = scene.get(handle)?;
         let count = mesh.positions().len();
-        let shifted = deformer.targets.iter().flat_map(|(_, shifts)| shifts).map(|s| s.vertex);
-        let carried = deformer.skin.iter().flat_map(|skin| &skin.influences).map(|i| i.vertex);
+        let shifted = targets.iter().flatten().map(|own| own.vertex);
+        let carried = influences.iter().map(|own| own.vertex);
         if shifted.chain(carried).any(|vertex| vertex as usize >= count) {
             return Err(SceneError::BadAnimation("a deformer moves a vertex that its mesh lacks"));
         }
-        if let Some(Skin { joints, influences, .. }) = &mut deformer.skin {
-            if influences.iter().any(|own| own.joint as usize >= joints.len()) {
-                return Err(SceneError::BadAnimation("a vertex names a joint that its skin lacks"));
-            }
-            if !influences.iter().all(|own| own.weight > 0.0 && own.weight.is_finite()) {
-                return Err(SceneError::BadAnimation("a joint's weight is not above 0 and finite"));
-            }
-            influences.sort_by_key(|own| own.vertex);
+        if influences.iter().any(|own| own.joint as usize >= joints) {
+            return Err(SceneError::BadAnimation("a vertex names a joint that its skin lacks"));
         }
+        if !influences.iter().all(|own| own.weight > 0.0 && own.weight.is_finite()) {
+            return Err(SceneError::BadAnimation("a joint's weight is not above 0 and finite"));
+        }
+        influences.sort_by_key(|own| own.vertex);
         let rest = Vertices {
             positions: mesh.positions().into(),
             normals: mesh.normals().unwrap_or_default().into(),
             tangents: mesh.tangents().unwrap_or_default().into(),
         };
-        Ok(Self { deformer, rest, shown: None })
+        Ok(Self { mesh: handle, targets, influences, joints, rest, shown: None })
     }
 
     /// Gives the mesh the shape of these weights and mesh-space joint matrices, unless it has it.
-    pub(super) fn show(
+    pub fn show(
         &mut self,
         scene: &mut Scene,
-        inputs: (Vec<f64>, Vec<Affine3A>),
+        weights: Vec<f64>,
+        joints: Vec<Affine3A>,
     ) -> Result<(), SceneError> {
+        check_length("morph weights", self.targets.len(), weights.len())?;
+        check_length("joint matrices", self.joints, joints.len())?;
+        let inputs = (weights, joints);
         if self.shown.as_ref() == Some(&inputs) {
             return Ok(());
         }
         let mut shape = self.rest.clone();
-        for ((_, shifts), &weight) in self.deformer.targets.iter().zip(&inputs.0) {
+        for (shifts, &weight) in self.targets.iter().zip(&inputs.0) {
             if weight != 0.0 {
                 shape.morph(shifts, weight as f32);
             }
         }
-        self.deformer.skin.iter().for_each(|skin| shape.skin(&skin.influences, &inputs.1));
-        shape.write(scene.get_mut(self.deformer.mesh)?)?;
+        shape.skin(&self.influences, &inputs.1);
+        shape.write(scene.get_mut(self.mesh)?)?;
         self.shown = Some(inputs);
         Ok(())
     }
@@ -152,7 +186,7 @@ impl Vertices {
 
     fn write(&self, mesh: &mut Mesh) -> Result<(), SceneError> {
         let count = self.positions.len();
-        crate::error::check_length("a deformed mesh's vertices", count, mesh.positions().len())?;
+        check_length("a deformed mesh's vertices", count, mesh.positions().len())?;
         mesh.positions_mut(..)?.copy_from_slice(&self.positions);
         if !self.normals.is_empty() {
             for (own, normal) in mesh.normals_mut(..)?.iter_mut().zip(&self.normals) {

@@ -10,7 +10,7 @@ use glam::{DAffine3, DQuat, DVec3};
 
 pub use self::curve::{Curve, Interpolation};
 use self::deform::Bound;
-pub use self::deform::{Deformer, Influence, Shift, Skin};
+pub use self::deform::{Deformable, Deformer, Influence, Shift, Skin};
 use crate::error::check_length;
 use crate::{Handle, Node, Scene, SceneError};
 
@@ -217,7 +217,7 @@ impl Animation {
                     joints.push(matrix.as_affine3a());
                 }
             }
-            bound.show(scene, (weights, joints))?;
+            bound.shape.show(scene, weights, joints)?;
         }
         Ok(())
     }
