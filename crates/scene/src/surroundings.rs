@@ -15,6 +15,8 @@ pub struct Surroundings {
     pub rotation: Quat,
     /// Luminance that comes from all directions, on top of the environment's.
     pub ambient: Vec3,
+    /// Whether the background leaves that out, as a rasteriser's does.
+    pub hides_ambient: bool,
     /// What the camera sees where there is no object.
     pub background: Background,
     /// The medium outside all solids.
@@ -27,6 +29,7 @@ impl Default for Surroundings {
             strength: 1.0,
             rotation: Quat::IDENTITY,
             ambient: Vec3::ZERO,
+            hides_ambient: false,
             background: Background::default(),
             fog: None,
         }

@@ -5,7 +5,7 @@ use raywright_kernel::light::background::{self, kind};
 use raywright_kernel::light::{Lights, environment};
 use raywright_kernel::math::{self, Rgb};
 use raywright_kernel::medium::{Fog, Medium};
-use raywright_lanes::{Float, Scalar, Uint, Value, pack};
+use raywright_lanes::{Float, Mask, Scalar, Uint, Value, pack};
 use raywright_scene::{Background, Revision, Scene, Surroundings, TextureMap, Wrap};
 
 use super::Space;
@@ -104,7 +104,12 @@ impl Sky {
     }
 
     pub fn background(&self, space: Space) -> background::Background<Scalar> {
-        let of_kind = |kind: u32| background::Background { kind: Uint::of(kind), ..Value::zero() };
+        let hides_ambient = Mask::of(self.surroundings.hides_ambient);
+        let of_kind = |kind: u32| background::Background {
+            kind: Uint::of(kind),
+            hides_ambient,
+            ..Value::zero()
+        };
         let plate = |color: Vec3| background::Background {
             color: Rgb::of(color),
             map: Uint::of(self.plate.address()),

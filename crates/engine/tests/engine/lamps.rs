@@ -184,6 +184,27 @@ fn the_environment_turns_and_scales_and_ambient_light_adds_to_it() {
 }
 
 #[test]
+fn hidden_ambient_light_lights_surfaces_and_not_the_background() {
+    for device in devices() {
+        let mut empty = Scene::new();
+        empty.set_environment(Some(Environment::uniform(Vec3::Y)));
+        for (mut scene, expected) in
+            [(empty, Vec3::Y), (patch(1.0, Material::matte(Vec3::ONE)), Vec3::X)]
+        {
+            let around = scene.surroundings_mut();
+            (around.ambient, around.hides_ambient) = (Vec3::X, true);
+            let engine = Engine::new(device.clone(), &scene).unwrap();
+            assert_near(
+                mean(&picture(&engine, sharp(16, 16), 64)),
+                expected,
+                0.01,
+                engine.device(),
+            );
+        }
+    }
+}
+
+#[test]
 fn backgrounds_are_transparent_a_picture_or_the_ground() {
     for device in devices() {
         let mut scene = stage(1.0);

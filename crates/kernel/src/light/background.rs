@@ -1,6 +1,6 @@
 //! What the camera sees where there is no object.
 
-use raywright_lanes::{Float, Lanes, Uint, Value, kernel};
+use raywright_lanes::{Float, Lanes, Mask, Uint, Value, kernel};
 
 use crate::geometry::Ray;
 use crate::math::{Rgb, Vec3};
@@ -32,6 +32,8 @@ pub struct Background<L: Lanes> {
     pub radius: Float<L>,
     /// The height from which the environment is projected.
     pub height: Float<L>,
+    /// Whether it leaves out ambient light.
+    pub hides_ambient: Mask<L>,
 }
 
 #[kernel]

@@ -99,7 +99,7 @@ pub(crate) fn beyond<L: Lanes>(
             });
             let from_origin = Ray { origin: Vec3::zero(), direction, ..path.ray };
             environment
-                + lights.ambient
+                + (!(shows & background.hides_ambient)).keep(lights.ambient)
                 + lamps(
                     store,
                     active,
