@@ -5,12 +5,36 @@ type Frame = { width: number; height: number } & (
   | { device: GPUDevice; texture: GPUTexture }
 );
 
-export function bytesOf(bitmap: ImageBitmap): Uint8Array {
+let gl: WebGL2RenderingContext | null | undefined;
+
+/** Keeps the colour of clear texels, which a 2D canvas loses. */
+function readExactly(bitmap: ImageBitmap): Uint8Array | undefined {
+  if (gl === undefined || gl?.isContextLost()) gl = new OffscreenCanvas(1, 1).getContext("webgl2");
+  if (!gl) return undefined;
+  const [texture, target, bytes] = [gl.createTexture(), gl.createFramebuffer(), new Uint8Array(4 * bitmap.width * bitmap.height)];
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+  gl.bindFramebuffer(gl.FRAMEBUFFER, target);
+  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+  gl.readPixels(0, 0, bitmap.width, bitmap.height, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
+  gl.deleteFramebuffer(target);
+  gl.deleteTexture(texture);
+  if (gl.getError() === gl.NO_ERROR) return bytes;
+  gl = undefined;
+  return undefined;
+}
+
+function readRoughly(bitmap: ImageBitmap): Uint8Array {
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true })!;
   context.drawImage(bitmap, 0, 0);
-  bitmap.close();
   return new Uint8Array(context.getImageData(0, 0, width, height).data.buffer);
+}
+
+export function bytesOf(bitmap: ImageBitmap): Uint8Array {
+  const bytes = readExactly(bitmap) ?? readRoughly(bitmap);
+  bitmap.close();
+  return bytes;
 }
 
 /** A canvas of WebGPU's own would save this, but takes no straight alpha, and loses the device where it has no compositor. */

@@ -6,16 +6,19 @@ let worker: Worker | undefined;
 let edits: Request["edits"] = [];
 let waiting: ((reply: Reply) => void)[] = [];
 let lastId = 0;
+/** A crash that no call was there to hear of. */
+let unheard: string | undefined;
 
 export function freshId(): number {
   return ++lastId;
 }
 
-/** Fails every call that is under way. The next one starts another worker. */
+/** Fails every call that is under way, or else the next. A later one starts another worker. */
 function crash(message: string): void {
   worker?.terminate();
   const failed = waiting;
   [worker, waiting] = [undefined, []];
+  if (failed.length === 0) unheard = message;
   for (const settle of failed) settle({ failure: { kind: "crash", message } });
 }
 
@@ -49,6 +52,9 @@ export function edit(scene: number, value: unknown): void {
 
 export function call<T>(value: unknown, wantsBitmap = false): Promise<T> {
   return new Promise((resolve, reject) => {
+    const message = unheard;
+    unheard = undefined;
+    if (message) throw new RaywrightError("crash", message);
     send({ call: encode(value), wantsBitmap });
     waiting.push((reply) => {
       if ("value" in reply) resolve(reply.value as T);

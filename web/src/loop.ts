@@ -1,7 +1,7 @@
 import type { Canvas, Render, Status } from "./render.js";
 
 export interface LoopOptions {
-  /** Where it rests until something changes; 1,024 by default. */
+  /** It rests once it has at least so many; 1,024 by default. */
   samples?: number;
   /** The milliseconds of a frame while things move; 25 by default. */
   frameTime?: number;
@@ -22,6 +22,7 @@ export class RenderLoop {
   /** Settles when it has stopped. */
   readonly finished: Promise<void>;
   #isStopped = false;
+  #previews = false;
   /** The render's version at which it came to rest. */
   #restsAt: number | undefined;
 
@@ -41,7 +42,6 @@ export class RenderLoop {
   }
 
   async #run(frameTime: number): Promise<void> {
-    await this.render.set({ preview: { bounces: 3, frameTime } });
     while (!this.#isStopped) {
       // A hidden page has no frames, and must still be able to stop.
       const tick = new Promise((resolve) => {
@@ -60,6 +60,8 @@ export class RenderLoop {
 
   async #frame(frameTime: number): Promise<void> {
     const { samples = 1024, beforeFrame, onFrame } = this.options;
+    if (!this.#previews) await this.render.set({ preview: { bounces: 3, frameTime } });
+    this.#previews = true;
     await beforeFrame?.(performance.now() / 1000);
     await this.render.engine.update();
     const { version } = this.render;

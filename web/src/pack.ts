@@ -40,7 +40,7 @@ export function picture(given: Picture): object {
   }
   const { width, height, data, ...rest } = given;
   const kind = data instanceof Float32Array ? "floats" : data instanceof Uint16Array ? "halves" : "bytes";
-  if (kind === "bytes" && data.BYTES_PER_ELEMENT !== 1) {
+  if (kind === "bytes" && data?.BYTES_PER_ELEMENT !== 1) {
     throw new RaywrightError("argument", "a picture's data must be a Uint8Array, a Uint16Array or a Float32Array");
   }
   return { ...rest, size: [width, height], data: { [kind]: new Attachment(data.slice()) } };

@@ -49,7 +49,7 @@ export class Scene {
   }
 
   addMesh(mesh: T.Mesh): T.MeshId {
-    return this.#add("mesh", (id: T.MeshId) => this.setMesh(id, mesh));
+    return this.#add("mesh", "setMesh", pack.mesh(mesh));
   }
 
   /** Replaces the whole mesh, and drops its deformer. */
@@ -73,7 +73,7 @@ export class Scene {
   }
 
   addTexture(picture: T.Picture): T.TextureId {
-    return this.#add("texture", (id: T.TextureId) => this.setTexture(id, picture));
+    return this.#add("texture", "setTexture", pack.picture(picture));
   }
 
   setTexture(id: T.TextureId, picture: T.Picture): void {
@@ -86,7 +86,7 @@ export class Scene {
   }
 
   addMaterial(material: T.Material = {}): T.MaterialId {
-    return this.#add("material", (id: T.MaterialId) => this.setMaterial(id, material));
+    return this.#add("material", "setMaterial", material);
   }
 
   setMaterial(id: T.MaterialId, material: T.Material): void {
@@ -95,7 +95,7 @@ export class Scene {
 
   addBatch(matrices: T.Numbers = [], colors?: T.Numbers): T.BatchId {
     const count = Math.floor(matrices.length / 16);
-    return this.#add("batch", (id: T.BatchId) => this.setInstances(id, { matrices, colors, count }));
+    return this.#add("batch", "setInstances", pack.instances({ matrices, colors, count }));
   }
 
   setInstances(id: T.BatchId, instances: T.Instances): void {
@@ -103,7 +103,7 @@ export class Scene {
   }
 
   addNode(node: T.Node = {}): T.NodeId {
-    return this.#add("node", (id: T.NodeId) => this.setNode(id, node));
+    return this.#add("node", "setNode", node);
   }
 
   setNode(id: T.NodeId, node: T.Node): void {
@@ -171,15 +171,9 @@ export class Scene {
     edit(this.id, value);
   }
 
-  #add<Id extends number>(kind: string, fill: (id: Id) => void): Id {
+  #add<Id extends number>(kind: string, fill: string, contents: object): Id {
     const id = freshId() as Id;
-    this.#edit({ add: [kind, id] });
-    try {
-      fill(id);
-    } catch (error) {
-      this.#edit({ remove: id });
-      throw error;
-    }
+    this.#edit({ add: [kind, id, { [fill]: [id, contents] }] });
     return id;
   }
 }

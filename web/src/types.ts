@@ -166,6 +166,8 @@ export interface Surroundings {
   /** A quaternion that turns it. */
   rotation?: readonly [number, number, number, number];
   ambient?: Vec3;
+  /** Whether the background leaves that out. */
+  hidesAmbient?: boolean;
   background?:
     | "environment"
     | "transparent"

@@ -24,7 +24,7 @@ export async function start(flags) {
     /** Runs `work` on a new page, and fails if that has an uncaught error. */
     async visit(path, work) {
       const [page, errors] = [await browser.newPage({ viewport: { width: 660, height: 480 } }), []];
-      page.setDefaultTimeout(300_000);
+      page.setDefaultTimeout(120_000);
       page.on("pageerror", (error) => errors.push(error));
       try {
         await page.goto(server.resolvedUrls.local[0] + path);

@@ -28,12 +28,12 @@ async function drop(page, name, text) {
   await page.dispatchEvent("canvas", "drop", { dataTransfer });
 }
 
-/** The mean of each channel of the canvas. */
-function shown() {
-  const context = new OffscreenCanvas(1, 1).getContext("2d");
+/** The canvas, shrunk to a few pixels. */
+function shown(side = 1) {
+  const context = new OffscreenCanvas(side, side).getContext("2d");
   context.imageSmoothingQuality = "high";
-  context.drawImage(document.querySelector("canvas"), 0, 0, 1, 1);
-  return [...context.getImageData(0, 0, 1, 1).data];
+  context.drawImage(document.querySelector("canvas"), 0, 0, side, side);
+  return [...context.getImageData(0, 0, side, side).data];
 }
 
 for (const backend of BACKENDS) {
@@ -50,11 +50,6 @@ for (const backend of BACKENDS) {
       assert.equal(await page.locator("option").first().textContent(), MARKUP);
       assert.equal(await page.locator("img").count(), 0);
       const before = await page.evaluate(shown);
-
-      await page.mouse.move(50, 50);
-      await page.mouse.down();
-      await page.mouse.move(53, 51);
-      await page.mouse.up();
       await page.fill("#baseColor", "#1040ff");
       await page.waitForFunction(`(${shown})()[0] < ${0.8 * before[0]}`);
       await samples(4);
@@ -63,6 +58,14 @@ for (const backend of BACKENDS) {
       const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
       const png = readFileSync(await download.path());
       assert.deepEqual([png.toString("latin1", 1, 4), png.readUInt32BE(16), png.readUInt32BE(20)], ["PNG", 120, 100]);
+
+      // Converging changes no part of the picture by this much.
+      const parts = JSON.stringify(await page.evaluate(shown, 6));
+      await page.mouse.move(30, 50);
+      await page.mouse.down();
+      await page.mouse.move(42, 50);
+      await page.mouse.up();
+      await page.waitForFunction(`(${shown})(6).some((own, i) => Math.abs(own - ${parts}[i]) > 40)`);
       assert.equal(await page.textContent("#problem"), "");
     }));
 }
@@ -70,10 +73,16 @@ for (const backend of BACKENDS) {
 test("the three.js example moves", () =>
   site.visit("demo/three.html", async (page) => {
     await page.waitForFunction(`(${shown})()[0] > 50`);
-    const first = await page.screenshot();
-    await page.waitForTimeout(700);
-    assert.ok(!first.equals(await page.screenshot()));
+    const lean = () => {
+      const context = new OffscreenCanvas(660, 480).getContext("2d");
+      context.drawImage(document.querySelector("canvas"), 0, 0);
+      const { data } = context.getImageData(0, 160, 660, 40);
+      const columns = [...Array(660 * 40).keys()].filter((i) => data[4 * i] > 60 + 2 * data[4 * i + 1]).map((i) => i % 660);
+      return columns.reduce((sum, own) => sum + own, 0) / columns.length - 330;
+    };
+    await page.waitForFunction(`(${lean})() > 25`);
+    await page.waitForFunction(`(${lean})() < -25`);
     await page.click("canvas");
-    await page.waitForTimeout(4000);
+    await page.waitForTimeout(2000);
     await page.screenshot({ path: `${WORK}/three.png` });
   }));

@@ -80,6 +80,7 @@ export function build() {
     // Each takes the last one's place: several lamps are picked by other random numbers after an edit.
     "a spot light": () => scene.remove(lamp).add(new THREE.SpotLight(0xffffff, 80, 0, 0.5, 0.3).translateY(4)),
     "an area light": () => scene.remove(scene.children.at(-1)).add(new THREE.RectAreaLight(0xffffff, 6, 2, 2).translateY(2).translateZ(5)),
+    "a light that fades past 0": () => (scene.children.at(-1).intensity = -1e-9),
     "ambient light": () => scene.add(new THREE.AmbientLight(0xffffff, 1)),
     "the background": () => (scene.background = sky),
     "the environment's rotation": () => (scene.environmentRotation.y = scene.backgroundRotation.y = 2.5),

@@ -36,7 +36,7 @@ for (const backend of BACKENDS) {
       const scene = new rw.Scene();
       const material = scene.addMaterial({ baseColor: [0.25, 0.5, 1] });
       const mesh = scene.addMesh({ positions: [0, 0, 0, 1, 0, 0, 0, 1, 0] });
-      scene.addNode({ object: { mesh, materials: [material] } });
+      const node = scene.addNode({ object: { mesh, materials: [material] } });
       const engine = await rw.Engine.create(scene, { backend });
       const after = (edit) => failure((async () => (edit(), engine.update()))());
       const errors = [
@@ -46,14 +46,17 @@ for (const backend of BACKENDS) {
         await after(() => scene.setMesh(mesh, { positions: [0, 0, 0], indices: [0, 1, 2] })),
         await after(() => scene.setVertices(mesh, "positions", [0, 0, 0], 3)),
         await after(() => scene.setNode(mesh, { visible: false })),
+        await after(() => scene.setNode(node, { parent: node })),
+        await after(() => scene.addMaterial({ opacity: 2 })),
         await failure(engine.render({ width: 0, height: 1 })),
         await failure(engine.render({ width: 1, height: 1, bonces: 2 })),
       ];
-      return { errors, changed: (await engine.update()).changed, color: (await scene.material(material)).baseColor };
+      const [{ changed }, { length }] = [await engine.update(), await scene.materials()];
+      return { errors, changed, length, color: (await scene.material(material)).baseColor };
     }, backend);
-    const expected = [/^scene: .*roughness/, /^argument: .*no roughness/, /^argument: opacity is NaN/, /^scene: /, /^scene: /, /^scene: .*no node/, /^argument: .*width/, /^argument: .*bonces/];
+    const expected = [/^scene: .*roughness/, /^argument: .*no roughness/, /^argument: opacity is NaN/, /^scene: /, /^scene: /, /^scene: .*no node/, /^scene: /, /^scene: .*opacity/, /^argument: .*width/, /^argument: .*bonces/];
     expected.forEach((pattern, index) => assert.match(found.errors[index], pattern));
-    assert.deepEqual([found.changed, found.color], [false, [0.25, 0.5, 1]]);
+    assert.deepEqual([found.changed, found.length, found.color], [false, 1, [0.25, 0.5, 1]]);
   });
 }
 

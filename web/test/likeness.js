@@ -34,6 +34,21 @@ const SCENES = {
     scene.background = scene.environment = Object.assign(colorful(), { mapping: THREE.EquirectangularReflectionMapping });
     for (const own of [scene.backgroundRotation, scene.environmentRotation]) own.set(0.2, 1.3, 0.1);
     camera.rotation.y = 0.1;
+    scene.add(new THREE.AmbientLight("white", 2));
+  },
+  async "clear texels"(scene) {
+    const data = new ImageData(new Uint8ClampedArray([255, 128, 0, 0]), 1);
+    const map = new THREE.CanvasTexture(await createImageBitmap(data, { premultiplyAlpha: "none" }));
+    scene.add(wall(new THREE.MeshBasicMaterial({ map, color: new THREE.Color(0.5, 1.8, 1) })));
+  },
+  "odd materials"(scene) {
+    const box = new THREE.Mesh(new THREE.BoxGeometry(2, 2, 2), [null, null, null, null, new THREE.MeshBasicMaterial({ color: "red" })]);
+    const ghosts = [{ colorWrite: false, depthWrite: false }, { transparent: true, alphaTest: 0.5, map: quarters("#fff6", "#fff", "#fff6", "#fff6") }];
+    scene.add(box, ...ghosts.map((own) => wall(new THREE.MeshBasicMaterial(own)).translateZ(2)));
+  },
+  bulb(scene) {
+    const bulb = new THREE.Mesh(new THREE.SphereGeometry(0.02), new THREE.MeshBasicMaterial());
+    scene.add(wall(matte()), new THREE.PointLight("white", 3).translateZ(1).add(bulb));
   },
   skin(scene) {
     const { model } = kit.tentacle();
@@ -50,7 +65,7 @@ export async function compare() {
   document.querySelector("canvas").remove();
   for (const [name, fill] of Object.entries(SCENES)) {
     const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera(40).translateZ(5)];
-    fill(scene, camera);
+    await fill(scene, camera);
     const adapter = new kit.ThreeAdapter(scene, camera);
     await adapter.update();
     const engine = await kit.rw.Engine.create(adapter.scene);

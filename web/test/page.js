@@ -3,6 +3,7 @@ import * as rw from "raywright";
 import { ThreeAdapter } from "raywright/three";
 import * as THREE from "three";
 import { EXRLoader } from "three/addons/loaders/EXRLoader.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import { tentacle } from "../demo/tentacle.ts";
 
@@ -17,4 +18,4 @@ function difference(a, b) {
 
 const failure = (promise) => promise.then(() => "no error", (error) => `${error.kind}: ${error.message}`);
 
-window.kit = { rw, THREE, ThreeAdapter, EXRLoader, tentacle, difference, failure };
+window.kit = { rw, THREE, ThreeAdapter, EXRLoader, GLTFLoader, tentacle, difference, failure };

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { BACKENDS, WORK, start } from "./browser.js";
+import { BACKENDS, ROOT, WORK, start } from "./browser.js";
 
 const site = await start();
 after(() => site.stop());
@@ -36,7 +36,7 @@ for (const backend of BACKENDS) {
       }
       return { results, warnings };
     }, backend);
-    assert.deepEqual(found.warnings, []);
+    assert.deepEqual(new Set(found.warnings), new Set(["lights of negative intensity are left out"]));
     for (const { name, moved, apart, restless } of found.results) {
       assert.ok(moved > 0.01 && apart < 0.001 && !restless, `${name}: ${moved}, ${apart}, ${restless}`);
     }
@@ -86,3 +86,49 @@ test("textures, normal maps, skins, lights and environments lie as in three.js's
   });
   for (const [name, apart] of Object.entries(found)) assert.ok(apart < 0.04, `${name}: ${apart}`);
 });
+
+test("hiding an object and showing it again builds no tree of triangles", async () => {
+  const bytes = await site.run(async () => {
+    const { rw, THREE, ThreeAdapter } = kit;
+    const ball = new THREE.Mesh(new THREE.SphereGeometry(1, 200, 100), new THREE.MeshStandardMaterial());
+    const adapter = new ThreeAdapter(new THREE.Scene().add(ball), new THREE.PerspectiveCamera());
+    await adapter.update();
+    const engine = await rw.Engine.create(adapter.scene);
+    // The first edits take it out of the flat tree.
+    let report;
+    for (ball.visible of [false, true, false, true]) report = await adapter.update().then(() => engine.update());
+    return report.uploadedBytes;
+  });
+  assert.ok(bytes > 0 && bytes < 16_000, `${bytes}`);
+});
+
+for (const name of ["Fox", "AnimatedMorphCube"]) {
+  test(`${name} in motion looks the same through GLTFLoader as through Scene.load`, async () => {
+    const found = await site.visit("test/", async (page) => {
+      await page.route("**/model.glb", (route) => route.fulfill({ path: `${ROOT}/../../shared/data/gltf/${name}/${name}.glb` }));
+      return page.evaluate(async () => {
+        const { rw, THREE, ThreeAdapter, GLTFLoader, difference } = kit;
+        const [{ scene: model, animations }, direct] = [await new GLTFLoader().loadAsync("/model.glb"), await rw.Scene.load("/model.glb")];
+        const sphere = new THREE.Box3().setFromObject(model).getBoundingSphere(new THREE.Sphere());
+        const camera = new THREE.PerspectiveCamera(45).rotateY(1).translateZ(3 * sphere.radius);
+        camera.position.add(sphere.center);
+        const adapter = new ThreeAdapter(new THREE.Scene().add(model, new THREE.AmbientLight("white", Math.PI)), camera);
+        const mixer = new THREE.AnimationMixer(model);
+        mixer.clipAction(animations[0]).play();
+        mixer.setTime(1.2);
+        await adapter.update();
+        direct.addNode({ camera: { type: "perspective", yfov: Math.PI / 4 }, matrix: camera.matrixWorld.elements });
+        direct.setSurroundings({ ambient: [1, 1, 1], background: { color: [0, 0, 0] } });
+        const picture = async (scene) => {
+          const render = await (await rw.Engine.create(scene)).render({ width: 64, height: 64 });
+          await render.converge(32);
+          return (await render.readPixels()).data;
+        };
+        const [mirrored, atRest] = [await picture(adapter.scene), await picture(direct)];
+        direct.pose(1.2, [0]);
+        return { apart: difference(await picture(direct), mirrored), moved: difference(atRest, mirrored) };
+      });
+    });
+    assert.ok(found.apart < 0.01 && found.moved > 0.05, JSON.stringify(found));
+  });
+}

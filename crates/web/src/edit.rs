@@ -34,7 +34,8 @@ pub enum Kind {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Edit {
-    Add(Kind, Id),
+    /// Adds something blank and edits it, or neither.
+    Add(Kind, Id, Box<Edit>),
     Remove(Id),
     SetMesh(Id, mesh::Whole),
     SetVertices(Id, mesh::Vertices),
@@ -43,7 +44,7 @@ pub enum Edit {
     SetTexture(Id, texture::Picture),
     WriteTexels(Id, [u32; 2], texture::Picture),
     SetMaterial(Id, material::Patch),
-    SetNode(Id, node::Patch),
+    SetNode(Id, Box<node::Patch>),
     SetInstances(Id, node::Instances),
     SetEnvironment(Option<surroundings::Source>),
     SetSurroundings(surroundings::Patch),
@@ -60,11 +61,16 @@ pub fn given<'a, D: Deserializer<'a>, T: Deserialize<'a>>(
 impl Model {
     pub fn apply(&mut self, edit: Edit, arrays: &Arrays) -> Result<(), Failure> {
         match edit {
-            Edit::Add(Kind::Mesh, id) => self.add(id, Mesh::default()),
-            Edit::Add(Kind::Texture, id) => self.add(id, texture::white()),
-            Edit::Add(Kind::Material, id) => self.add(id, Material::default()),
-            Edit::Add(Kind::Batch, id) => self.add(id, Batch::default()),
-            Edit::Add(Kind::Node, id) => self.add(id, Node::default()),
+            Edit::Add(kind, id, fill) => {
+                match kind {
+                    Kind::Mesh => self.add(id, Mesh::default()),
+                    Kind::Texture => self.add(id, texture::white()),
+                    Kind::Material => self.add(id, Material::default()),
+                    Kind::Batch => self.add(id, Batch::default()),
+                    Kind::Node => self.add(id, Node::default()),
+                }
+                self.apply(*fill, arrays).or_else(|failure| self.remove(id).and(Err(failure)))?;
+            }
             Edit::Remove(id) => self.remove(id)?,
             Edit::SetMesh(id, whole) => whole.apply(self, id, arrays)?,
             Edit::SetVertices(id, vertices) => vertices.apply(self, id, arrays)?,

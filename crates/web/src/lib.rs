@@ -1,7 +1,7 @@
 //! What the npm package's worker runs. A message is JSON, in which numbers stand for the arrays beside it.
 //!
 //! A call that waits for WebGPU is suspended by JavaScript Promise Integration, which only a bare export
-//! allows. So a call is made in three steps: [`prepare`], [`run`] and [`answer`]. The worker makes one at a time.
+//! allows. So a call is made in three steps: `prepare`, `run` and `answer`. The worker makes one at a time.
 
 #![cfg(target_family = "wasm")]
 

@@ -1,7 +1,9 @@
 //! Edits of nodes, with their cameras and lights, and of batches.
 
+use std::iter::successors;
+
 use raywright::scene::glam::{Affine3, DAffine3, DMat4, DVec3, Mat4, Vec3};
-use raywright::scene::{self, Batch, LightShape, Node, look_at};
+use raywright::scene::{self, Batch, LightShape, Node, SceneError, look_at};
 use serde::Deserialize;
 
 use crate::arrays::{Array, Arrays, write_changes};
@@ -129,6 +131,12 @@ impl Patch {
         };
         if let Some(parent) = self.parent {
             node.parent = ids.optional(parent)?;
+            let own = ids.get(id)?;
+            if successors(node.parent, |&above| model.scene.get(above).ok()?.parent)
+                .any(|above| above == own)
+            {
+                return Err(SceneError::Cycle.into());
+            }
         }
         if let Some(object) = self.object {
             node.object = object.map(|own| own.resolve(ids)).transpose()?;

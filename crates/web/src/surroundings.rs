@@ -51,8 +51,9 @@ enum Behind {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Patch {
+    hides_ambient: Option<bool>,
     strength: Option<f32>,
     rotation: Option<[f32; 4]>,
     ambient: Option<[f32; 3]>,
@@ -65,6 +66,7 @@ impl Patch {
         own.strength = self.strength.unwrap_or(own.strength);
         own.rotation = self.rotation.map_or(own.rotation, Quat::from_array);
         own.ambient = self.ambient.map_or(own.ambient, Vec3::from);
+        own.hides_ambient = self.hides_ambient.unwrap_or(own.hides_ambient);
         own.background = match self.background {
             None => own.background,
             Some(Behind::Environment) => Background::Environment,

@@ -32,6 +32,10 @@ export class Context {
     this.onWarning(message);
   }
 
+  has(key: string): boolean {
+    return this.#entries.has(key);
+  }
+
   /** The entry of `key`, which `refresh` sees once in each update. One that no update asks for is removed. */
   keep<T extends Entry>(key: string, create: () => T, refresh: (entry: T) => void): T {
     let kept = this.#entries.get(key);
@@ -79,14 +83,24 @@ export class Context {
   }
 }
 
-/** Remembers a value, to tell when it changes. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a)) return a.length === (b as unknown[]).length && a.every((own, i) => isSame(own, (b as unknown[])[i]));
+  const [first, second] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  for (const key in first) if (!isSame(first[key], second[key])) return false;
+  for (const key in second) if (!(key in first)) return false;
+  return true;
+}
+
+/** Remembers plain data, to tell when it changes. It keeps what it is given, which must not be edited. */
 export class Watch {
-  #last: string | undefined;
+  #last: unknown;
 
   differs(value: unknown): boolean {
-    const [last, text] = [this.#last, JSON.stringify(value)];
-    this.#last = text;
-    return text !== last;
+    if (isSame(value, this.#last)) return false;
+    this.#last = value;
+    return true;
   }
 }
 

@@ -5,6 +5,7 @@ import type * as THREE from "three";
 import type { Deformer, Mesh, MeshId, Vertices } from "../types.js";
 import { bufferOf, changedItems, read, type Attribute } from "./attributes.js";
 import { Watch, serial, type Context } from "./context.js";
+import { isDrawn } from "./materials.js";
 
 type Channel = [name: keyof Vertices, attribute: Attribute, width: number];
 
@@ -27,7 +28,7 @@ function groups({ geometry, material }: THREE.Mesh): [start: number, end: number
   const { index, attributes, drawRange } = geometry;
   const end = Math.min((index ?? attributes.position!).count, drawRange.start + drawRange.count);
   const all = Array.isArray(material)
-    ? geometry.groups.filter((own) => material[own.materialIndex ?? 0]?.visible)
+    ? geometry.groups.filter((own) => isDrawn(material[own.materialIndex ?? 0]))
     : [{ start: 0, count: Infinity, materialIndex: 0 }];
   return all.map((own) => [Math.max(own.start, drawRange.start), Math.min(own.start + own.count, end), own.materialIndex ?? 0]);
 }
@@ -86,12 +87,15 @@ function jointMatrices(object: THREE.SkinnedMesh): number[] {
 export function mirrorGeometry(context: Context, object: THREE.Mesh, materials: THREE.Material[]): MeshId {
   const [{ scene }, { geometry }] = [context, object];
   const [own, drawn, skinned] = [channels(geometry, materials), groups(object), skinOf(object)];
-  const weights = object.morphTargetInfluences ?? [];
+  const weights = [...(object.morphTargetInfluences ?? [])];
   const deforms = skinned !== undefined || weights.length > 0;
   const key = `mesh ${geometry.id} ${own.map(([name]) => name)} ${drawn} ${deforms ? object.id : ""}`;
   const create = () => ({ id: scene.addMesh({ positions: [] }), layout: new Watch(), pose: new Watch(), versions: [0] });
   return context.keep(key, create, (entry) => {
     if (geometry.morphAttributes.color) context.warn("morph targets do not change colours");
+    if (own.some(([name]) => name === "colors") && !materials.every((material) => material.vertexColors)) {
+      context.warn("vertex colours tint all of a mesh's materials, if any uses them");
+    }
     const { position = [], normal = [] } = geometry.morphAttributes;
     // A deformer keeps the shape at rest, so it is made anew for any edit of that.
     const fixed = deforms ? [...Object.values(geometry.attributes), ...position, ...normal] : [];

@@ -3,9 +3,9 @@ import type * as THREE from "three";
 import { Scene } from "../scene.js";
 import type { NodeId } from "../types.js";
 import { Context } from "./context.js";
-import { describeCamera } from "./camera.js";
+import { mirrorCamera } from "./camera.js";
 import { Lights } from "./lights.js";
-import { mirrorNode, mirrorObject } from "./objects.js";
+import { mirrorObject } from "./objects.js";
 import { Surroundings } from "./surroundings.js";
 
 export interface AdapterOptions {
@@ -49,14 +49,21 @@ export class ThreeAdapter {
     context.begin();
     if (source.matrixWorldAutoUpdate) source.updateMatrixWorld();
     if (camera.matrixWorldAutoUpdate && !camera.parent) camera.updateMatrixWorld();
-    mirrorNode(context, "camera", camera.matrixWorld, { camera: describeCamera(camera, context) });
+    mirrorCamera(context, camera);
     this.#sources.clear();
-    source.traverseVisible((object) => {
-      if (!object.layers.test(camera.layers)) return;
-      if ("isLight" in object) lights.mirror(object as THREE.Light);
-      const node = mirrorObject(context, object);
-      if (node !== undefined) this.#sources.set(node, object);
-    });
+    const visit = (object: THREE.Object3D, isParentShown: boolean): void => {
+      const isShown = isParentShown && object.visible;
+      const visible = isShown && object.layers.test(camera.layers);
+      try {
+        if (visible && "isLight" in object) lights.mirror(object as THREE.Light);
+        const node = mirrorObject(context, object, visible);
+        if (node !== undefined) this.#sources.set(node, object);
+      } catch (error) {
+        context.warn(`${object.type} "${object.name}" cannot be mirrored: ${(error as Error).message}`);
+      }
+      for (const child of object.children) visit(child, isShown);
+    };
+    visit(source, true);
     this.#surroundings.mirror(source, lights.ambient);
     await context.finish();
   }

@@ -1,5 +1,5 @@
 // Lights. three.js's units are glTF's, and so Raywright's.
-import { Color, Matrix4, Vector3 } from "three";
+import { Color, MathUtils, Matrix4, Vector3 } from "three";
 import type * as THREE from "three";
 
 import type { Light } from "../types.js";
@@ -11,7 +11,7 @@ function shapeOf(light: THREE.Light): Light["shape"] | undefined {
   if ("isPointLight" in light) return { type: "sphere", radius: 0 };
   if ("isSpotLight" in light) {
     const { angle, penumbra } = light as THREE.SpotLight;
-    return { type: "sphere", radius: 0, cone: [angle * (1 - penumbra), angle] };
+    return { type: "sphere", radius: 0, cone: [angle * MathUtils.clamp(1 - penumbra, 0, 1), angle] };
   }
   const { isRectAreaLight, width, height } = light as THREE.RectAreaLight;
   return isRectAreaLight ? { type: "rectangle", size: [width, height] } : undefined;
@@ -33,6 +33,9 @@ export class Lights {
   mirror(light: THREE.Light): void {
     const [{ context }, { color, intensity, name }, shape] = [this, light, shapeOf(light)];
     const { distance, decay = 2, map, groundColor } = light as Partial<Pick<THREE.SpotLight, "distance" | "decay" | "map">> & { groundColor?: Color };
+    const hasArea = shape?.type !== "rectangle" || Math.min(...shape.size) > 0;
+    if (intensity < 0) context.warn("lights of negative intensity are left out");
+    if (!(intensity >= 0 && hasArea)) return;
     if ("isAmbientLight" in light || groundColor) {
       if (groundColor) context.warn("a hemisphere light is shown as ambient light of its mean colour");
       // Its intensity is an irradiance.
@@ -41,7 +44,7 @@ export class Lights {
       if (distance || decay !== 2) context.warn("a light's distance and decay are ignored: it fades with the square of the distance");
       if (map) context.warn("a spot light's map is ignored");
       const own = { shape, intensity, color: rgb(color), visible: false };
-      mirrorNode(context, `light ${light.id}`, poseOf(light), { name, light: own });
+      mirrorNode(context, `light ${light.id}`, poseOf(light), { name: String(name), light: own });
     } else {
       context.warn(`${light.type} is left out`);
     }

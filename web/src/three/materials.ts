@@ -11,18 +11,23 @@ type Use = [Slot, THREE.Texture | null | undefined, TextureMap["channel"]?, THRE
 const WHITE = new THREE.Color(1, 1, 1);
 const BLACK = new THREE.Color(0, 0, 0);
 
+export function isDrawn(material: THREE.Material | null | undefined): material is THREE.Material {
+  return Boolean(material?.visible && material.colorWrite);
+}
+
 function warn(context: Context, own: Source): void {
-  if (!("isMeshStandardMaterial" in own || "isMeshBasicMaterial" in own)) {
+  if (!("isMeshStandardMaterial" in own || "isMeshBasicMaterial" in own || "isShadowMaterial" in own)) {
     context.warn(`${own.type} is shown as a rough surface, with its colour and maps`);
   }
-  for (const name of ["bumpMap", "displacementMap", "lightMap", "envMap", "anisotropyMap"] as const) {
+  for (const name of ["bumpMap", "displacementMap", "lightMap", "envMap", "anisotropyMap", "thicknessMap"] as const) {
     if (own[name]) context.warn(`a material's ${name} is ignored`);
   }
   if (own.wireframe) context.warn("wireframes are shown solid");
   if (own.clippingPlanes?.length) context.warn("clipping planes are ignored");
-  if (own.side === THREE.BackSide) context.warn("BackSide is shown as DoubleSide");
+  if (own.side === THREE.BackSide) context.warn("BackSide is shown as DoubleSide, and blocks light from outside");
   if (own.blending > THREE.NormalBlending) context.warn("blending is shown as NormalBlending");
   if (own.normalMapType === THREE.ObjectSpaceNormalMap) context.warn("object-space normal maps are ignored");
+  if (own.transparent && own.alphaTest > 0) context.warn("of transparent and alphaTest, only one is applied");
   if (own.alphaMap && own.map) context.warn("beside an alphaMap, the alpha of a map is ignored");
 }
 
@@ -81,7 +86,10 @@ function extensions(own: Source): object {
 }
 
 function describe(context: Context, own: Source, hasTangents: boolean): Material {
-  const alphaMode = own.transparent || own.alphaHash ? "BLEND" : own.alphaTest > 0 ? "MASK" : "OPAQUE";
+  if ("isShadowMaterial" in own) return { name: String(own.name), catchesShadows: true, specularWeight: 0 };
+  // Beside blending, a small cutoff only saves drawing what is clear.
+  const blends = (own.transparent || own.alphaHash) && (own.alphaTest < 0.1 || own.opacity < 1);
+  const alphaMode = blends ? "BLEND" : own.alphaTest > 0 ? "MASK" : "OPAQUE";
   const maps: Material["maps"] = {};
   for (const [slot, texture, channel, scale] of uses(own, alphaMode !== "OPAQUE")) {
     // Without tangents, green points along +v in three.js, and along -v in glTF.
@@ -90,7 +98,7 @@ function describe(context: Context, own: Source, hasTangents: boolean): Material
     if (map) maps[slot] = { ...map, channel };
   }
   const gltf = {
-    name: own.name,
+    name: String(own.name),
     pbrMetallicRoughness: {
       baseColorFactor: [...rgb(own.color ?? WHITE), own.opacity],
       metallicFactor: own.metalness ?? 0,
@@ -103,7 +111,8 @@ function describe(context: Context, own: Source, hasTangents: boolean): Material
     doubleSided: own.side !== THREE.FrontSide,
     extensions: extensions(own),
   };
-  return { gltf, maps };
+  // glTF's colours stop at 1.
+  return { gltf, maps, emission: "isMeshBasicMaterial" in own ? rgb(own.color!) : undefined };
 }
 
 /** A material's version does not count changes of its values, so those are compared. */

@@ -5,13 +5,13 @@ import type { BatchId, Node, NodeId } from "../types.js";
 import { changedItems, read } from "./attributes.js";
 import { Watch, serial, type Context } from "./context.js";
 import { mirrorGeometry } from "./geometry.js";
-import { mirrorMaterial } from "./materials.js";
+import { isDrawn, mirrorMaterial } from "./materials.js";
 
 export function mirrorNode(context: Context, key: string, world: THREE.Matrix4, contents: Node): NodeId {
   const create = () => ({ id: context.scene.addNode(), contents: new Watch(), matrix: undefined as THREE.Matrix4 | undefined });
   return context.keep(key, create, (entry) => {
     // As in three.js, what has no finite place is not drawn.
-    const visible = world.elements.every(Number.isFinite);
+    const visible = contents.visible !== false && world.elements.every(Number.isFinite);
     if (entry.contents.differs([contents, visible])) context.scene.setNode(entry.id, { ...contents, visible });
     if (!visible || entry.matrix?.equals(world)) return;
     context.scene.setNode(entry.id, { matrix: world.elements });
@@ -39,21 +39,27 @@ function mirrorBatch(context: Context, object: THREE.InstancedMesh): BatchId {
   }).id;
 }
 
-/** Gives the node, if it is something that can be drawn. */
-export function mirrorObject(context: Context, source: THREE.Object3D): NodeId | undefined {
+/** Gives the node, if it is something that can be drawn. Once shown it is kept while hidden, so that showing it again is cheap. */
+export function mirrorObject(context: Context, source: THREE.Object3D, visible: boolean): NodeId | undefined {
+  const key = `object ${source.id}`;
+  if (!visible && !context.has(key)) return undefined;
   if (["isLine", "isLineSegments2", "isPoints", "isSprite", "isBatchedMesh"].some((kind) => kind in source)) {
     return void context.warn("lines, points, sprites and batched meshes are left out");
   }
   if ("isLOD" in source) context.warn("an LOD shows the levels that are visible: call its update first");
   if (!("isMesh" in source)) return undefined;
   const mesh = source as THREE.Mesh;
-  const [{ attributes }, all] = [mesh.geometry, [mesh.material].flat()];
-  if (!attributes.position || !all.some((own) => own.visible)) return undefined;
+  const [{ attributes }, all] = [mesh.geometry, Array.isArray(mesh.material) ? mesh.material : [mesh.material]];
+  const drawn = all.filter(isDrawn);
+  if (!attributes.position || !drawn[0]) return undefined;
+  if (mesh.parent && ("isPointLight" in mesh.parent || "isSpotLight" in mesh.parent) && mesh.position.lengthSq() === 0) {
+    return void context.warn("a light's bulb is left out, since it would block the light");
+  }
   if ("isInstancedBufferGeometry" in mesh.geometry) context.warn("an InstancedBufferGeometry is drawn once");
   const object = {
-    mesh: mirrorGeometry(context, mesh, all),
-    materials: all.map((own) => mirrorMaterial(context, own, "tangent" in attributes)),
+    mesh: mirrorGeometry(context, mesh, drawn),
+    materials: Array.from(all, (own) => mirrorMaterial(context, isDrawn(own) ? own : drawn[0]!, "tangent" in attributes)),
     batch: "isInstancedMesh" in mesh ? mirrorBatch(context, mesh as THREE.InstancedMesh) : undefined,
   };
-  return mirrorNode(context, `object ${mesh.id}`, mesh.matrixWorld, { name: mesh.name, object });
+  return mirrorNode(context, key, mesh.matrixWorld, { name: String(mesh.name), object, visible });
 }

@@ -28,6 +28,7 @@ export class Surroundings {
       strength: source.environmentIntensity,
       rotation: new THREE.Quaternion().setFromEuler(source.environmentRotation).multiply(QUARTER_TURN).toArray(),
       ambient: rgb(ambient),
+      hidesAmbient: true,
       background: this.#background(source),
     };
     if (this.#values.differs(values)) context.scene.setSurroundings(values);
@@ -37,10 +38,14 @@ export class Surroundings {
     const [{ context }, { background }] = [this, source];
     if (background && "isColor" in background) return { color: rgb(background) };
     if (!background || !isReadable(context, background)) return { color: [0, 0, 0] };
-    if (background.mapping === THREE.UVMapping) return { picture: mirrorTexture(context, background, "upright") };
+    if (background.mapping === THREE.UVMapping) {
+      const isPlain = source.backgroundIntensity === 1 && background.offset.lengthSq() === 0 && background.repeat.x * background.repeat.y === 1;
+      if (!isPlain) context.warn("a flat background's intensity, offset and repeat are ignored");
+      return { picture: mirrorTexture(context, background, "upright") };
+    }
     const isSame = source.backgroundIntensity === source.environmentIntensity && source.backgroundRotation.equals(source.environmentRotation);
     if (background !== source.environment || source.backgroundBlurriness > 0 || !isSame) {
-      context.warn("a panoramic background is shown as the environment is");
+      context.warn("in place of a panoramic background the scene's environment is shown, as it lights the scene");
     }
     return "environment";
   }
