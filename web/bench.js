@@ -11,9 +11,24 @@ const [width, height, samples, rounds] = [320, 180, 16, 3];
 const site = await start();
 
 function native(folder, { env, bounces }) {
-  const flags = { o: `${WORK}/bench.exr`, "-stats": `${WORK}/bench.json`, "-size": `${width}x${height}`, "-spp": samples, "-bounces": bounces };
+  const flags = {
+    o: `${WORK}/bench.exr`,
+    "-stats": `${WORK}/bench.json`,
+    "-size": `${width}x${height}`,
+    "-spp": samples,
+    "-bounces": bounces,
+  };
   const words = Object.entries(flags).flatMap(([name, value]) => [`-${name}`, String(value)]);
-  const fixed = ["--device", "SSE4.2", "--threads", "1", "--denoise", "none", "--env", env ? `${folder}/${env}` : "none"];
+  const fixed = [
+    "--device",
+    "SSE4.2",
+    "--threads",
+    "1",
+    "--denoise",
+    "none",
+    "--env",
+    env ? `${folder}/${env}` : "none",
+  ];
   execFileSync(binary, ["render", `${folder}/scene.glb`, ...words, ...fixed], { stdio: "pipe" });
   return JSON.parse(readFileSync(`${WORK}/bench.json`)).render_s;
 }
@@ -22,7 +37,10 @@ function native(folder, { env, bounces }) {
 async function inPage({ env, samples, ...settings }) {
   const { Engine, Scene } = window.kit.rw;
   let [last, stall] = [performance.now(), 0];
-  const timer = setInterval(() => ([stall, last] = [Math.max(stall, performance.now() - last), performance.now()]), 4);
+  const timer = setInterval(
+    () => ([stall, last] = [Math.max(stall, performance.now() - last), performance.now()]),
+    4,
+  );
   const scene = await Scene.load("/case/scene.glb");
   if (env) await scene.loadEnvironment(`/case/${env}`);
   const engine = await Engine.create(scene, { backend: "cpu" });
@@ -34,19 +52,27 @@ async function inPage({ env, samples, ...settings }) {
   return { seconds: (performance.now() - before) / 1000, stall };
 }
 
-console.log("| Case | Native, Msamples/s | Browser | Share | Longest stall of the page, ms |\n| --- | --- | --- | --- | --- |");
+console.log(
+  "| Case | Native, Msamples/s | Browser | Share | Longest stall of the page, ms |\n| --- | --- | --- | --- | --- |",
+);
 for (const folder of cases) {
   const { env, bounces } = JSON.parse(readFileSync(`${folder}/case.json`));
   const runs = [];
   for (let round = 0; round < rounds; round++) {
     const own = await site.visit("test/", async (page) => {
-      await page.route("**/case/*", (route) => route.fulfill({ path: `${folder}/${basename(route.request().url())}` }));
+      await page.route("**/case/*", (route) =>
+        route.fulfill({ path: `${folder}/${basename(route.request().url())}` }),
+      );
       return page.evaluate(inPage, { env, samples, width, height, bounces });
     });
     runs.push({ ...own, native: native(folder, { env, bounces }) });
   }
   const rate = (key) => (width * height * samples) / 1e6 / Math.min(...runs.map((run) => run[key]));
-  const figures = [rate("native"), rate("seconds"), rate("seconds") / rate("native")].map((own) => own.toFixed(2));
-  console.log(`| \`${basename(folder)}\` | ${figures.join(" | ")} | ${Math.round(Math.max(...runs.map((run) => run.stall)))} |`);
+  const figures = [rate("native"), rate("seconds"), rate("seconds") / rate("native")].map((own) =>
+    own.toFixed(2),
+  );
+  console.log(
+    `| \`${basename(folder)}\` | ${figures.join(" | ")} | ${Math.round(Math.max(...runs.map((run) => run.stall)))} |`,
+  );
 }
 await site.stop();

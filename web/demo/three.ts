@@ -12,7 +12,10 @@ camera.position.set(2, 2.5, 6);
 camera.lookAt(0, 1, 0);
 
 const { model, clip } = tentacle();
-const floor = new THREE.Mesh(new THREE.CircleGeometry(50).rotateX(-Math.PI / 2), new THREE.MeshStandardMaterial());
+const floor = new THREE.Mesh(
+  new THREE.CircleGeometry(50).rotateX(-Math.PI / 2),
+  new THREE.MeshStandardMaterial(),
+);
 const lamp = new THREE.RectAreaLight(0xffeedd, 12, 2, 2);
 lamp.position.set(-3, 4, 2);
 lamp.lookAt(0, 1, 0);

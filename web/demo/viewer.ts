@@ -16,19 +16,27 @@ const chosen = () => Number(list.value) as MaterialId;
 let shown: { scene: Scene; render: Render; loop: RenderLoop; controls: OrbitControls } | undefined;
 let opening = Promise.resolve();
 
-async function orbit(scene: Scene): Promise<{ camera: Awaited<ReturnType<Scene["stage"]>>; controls: OrbitControls }> {
+async function orbit(
+  scene: Scene,
+): Promise<{ camera: Awaited<ReturnType<Scene["stage"]>>; controls: OrbitControls }> {
   const [bounds, { width, height }] = [await scene.bounds(), size()];
   const camera = await scene.stage({ aspect: width / height });
   const eye = new PerspectiveCamera();
   eye.matrix.fromArray((await scene.nodes()).find((own) => own.id === camera)!.worldMatrix!);
-  const [position, forward] = [new Vector3().setFromMatrixPosition(eye.matrix), new Vector3(0, 0, -1).transformDirection(eye.matrix)];
+  const [position, forward] = [
+    new Vector3().setFromMatrixPosition(eye.matrix),
+    new Vector3(0, 0, -1).transformDirection(eye.matrix),
+  ];
   const centre = bounds ? new Vector3(...bounds.low).lerp(new Vector3(...bounds.high), 0.5) : new Vector3();
   const controls = new OrbitControls(eye, canvas);
   eye.position.copy(position);
   controls.target.copy(position).addScaledVector(forward, centre.distanceTo(position) || 1);
   controls.update();
   controls.addEventListener("change", () => {
-    scene.setNode(camera, { parent: null, lookAt: { eye: eye.position.toArray(), target: controls.target.toArray() } });
+    scene.setNode(camera, {
+      parent: null,
+      lookAt: { eye: eye.position.toArray(), target: controls.target.toArray() },
+    });
   });
   return { camera, controls };
 }

@@ -1,8 +1,7 @@
 // Pictures into and out of the browser's bitmaps, in the worker.
 
 type Frame = { width: number; height: number } & (
-  | { data: Uint8ClampedArray<ArrayBuffer> }
-  | { device: GPUDevice; texture: GPUTexture }
+  { data: Uint8ClampedArray<ArrayBuffer> } | { device: GPUDevice; texture: GPUTexture }
 );
 
 let gl: WebGL2RenderingContext | null | undefined;
@@ -11,7 +10,11 @@ let gl: WebGL2RenderingContext | null | undefined;
 function readExactly(bitmap: ImageBitmap): Uint8Array | undefined {
   if (gl === undefined || gl?.isContextLost()) gl = new OffscreenCanvas(1, 1).getContext("webgl2");
   if (!gl) return undefined;
-  const [texture, target, bytes] = [gl.createTexture(), gl.createFramebuffer(), new Uint8Array(4 * bitmap.width * bitmap.height)];
+  const [texture, target, bytes] = [
+    gl.createTexture(),
+    gl.createFramebuffer(),
+    new Uint8Array(4 * bitmap.width * bitmap.height),
+  ];
   gl.bindTexture(gl.TEXTURE_2D, texture);
   gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
   gl.bindFramebuffer(gl.FRAMEBUFFER, target);
@@ -41,14 +44,21 @@ export function bytesOf(bitmap: ImageBitmap): Uint8Array {
 async function download(device: GPUDevice, texture: GPUTexture): Promise<Uint8ClampedArray<ArrayBuffer>> {
   const { width, height } = texture;
   const bytesPerRow = 256 * Math.ceil(width / 64);
-  const buffer = device.createBuffer({ size: bytesPerRow * height, usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ });
+  const buffer = device.createBuffer({
+    size: bytesPerRow * height,
+    usage: GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ,
+  });
   try {
     const encoder = device.createCommandEncoder();
     encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow }, [width, height]);
     device.queue.submit([encoder.finish()]);
     await buffer.mapAsync(GPUMapMode.READ);
-    const [padded, bytes] = [new Uint8ClampedArray(buffer.getMappedRange()), new Uint8ClampedArray(4 * width * height)];
-    for (let y = 0; y < height; y++) bytes.set(padded.subarray(y * bytesPerRow, y * bytesPerRow + 4 * width), 4 * width * y);
+    const [padded, bytes] = [
+      new Uint8ClampedArray(buffer.getMappedRange()),
+      new Uint8ClampedArray(4 * width * height),
+    ];
+    for (let y = 0; y < height; y++)
+      bytes.set(padded.subarray(y * bytesPerRow, y * bytesPerRow + 4 * width), 4 * width * y);
     return bytes;
   } finally {
     buffer.destroy();

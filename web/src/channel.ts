@@ -36,7 +36,9 @@ function send(rest: Omit<Request, "edits"> = {}): void {
   const request = { ...rest, edits };
   edits = [];
   const messages = [...request.edits.map(([, own]) => own), ...(rest.call ? [rest.call] : [])];
-  const buffers = messages.flatMap((own) => own.arrays).flatMap((own) => ("buffer" in own ? [own.buffer] : []));
+  const buffers = messages
+    .flatMap((own) => own.arrays)
+    .flatMap((own) => ("buffer" in own ? [own.buffer] : []));
   if (messages.length > 0) (worker ??= start()).postMessage(request, buffers);
 }
 

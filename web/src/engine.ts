@@ -21,11 +21,14 @@ export interface UpdateReport {
 }
 
 async function obstacleToWebGpu(takesSoftware: boolean): Promise<string | undefined> {
-  if (!navigator.gpu) return isSecureContext ? "this browser has no WebGPU" : "WebGPU needs HTTPS or localhost";
+  if (!navigator.gpu)
+    return isSecureContext ? "this browser has no WebGPU" : "WebGPU needs HTTPS or localhost";
   if (!Suspending) return "this browser has no JavaScript Promise Integration, which WebGPU needs here";
   const adapter = await navigator.gpu.requestAdapter();
   if (!adapter) return "WebGPU offers no adapter";
-  return adapter.info.isFallbackAdapter && !takesSoftware ? "WebGPU offers only a software adapter" : undefined;
+  return adapter.info.isFallbackAdapter && !takesSoftware
+    ? "WebGPU offers only a software adapter"
+    : undefined;
 }
 
 /** The committed copy of one scene on one device. */

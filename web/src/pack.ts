@@ -5,7 +5,10 @@ import type { Deformer, Instances, Mesh, Picture } from "./types.js";
 
 function withFloats<T extends object>(given: T, ...keys: (keyof T)[]): object {
   const present = keys.filter((key) => given[key]);
-  return { ...given, ...Object.fromEntries(present.map((key) => [key, floats(given[key] as ArrayLike<number>)])) };
+  return {
+    ...given,
+    ...Object.fromEntries(present.map((key) => [key, floats(given[key] as ArrayLike<number>)])),
+  };
 }
 
 export function mesh(given: Mesh): object {
@@ -41,7 +44,10 @@ export function picture(given: Picture): object {
   const { width, height, data, ...rest } = given;
   const kind = data instanceof Float32Array ? "floats" : data instanceof Uint16Array ? "halves" : "bytes";
   if (kind === "bytes" && data?.BYTES_PER_ELEMENT !== 1) {
-    throw new RaywrightError("argument", "a picture's data must be a Uint8Array, a Uint16Array or a Float32Array");
+    throw new RaywrightError(
+      "argument",
+      "a picture's data must be a Uint8Array, a Uint16Array or a Float32Array",
+    );
   }
   return { ...rest, size: [width, height], data: { [kind]: new Attachment(data.slice()) } };
 }

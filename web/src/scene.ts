@@ -40,7 +40,12 @@ export class Scene {
     const [file, named] = await Promise.all([read(source), Promise.all(others)]);
     const scene = new Scene();
     try {
-      const order = { ...file, ...options, name: options.name ?? file.name, files: Object.fromEntries(named) };
+      const order = {
+        ...file,
+        ...options,
+        name: options.name ?? file.name,
+        files: Object.fromEntries(named),
+      };
       return Object.assign(scene, await call<object>({ load: [scene.id, order] }));
     } catch (error) {
       await scene.dispose();
@@ -117,7 +122,9 @@ export class Scene {
 
   /** An equirectangular picture, whose centre faces -Z. */
   setEnvironment(source: T.Picture | "studio" | null): void {
-    this.#edit({ setEnvironment: source && source !== "studio" ? { picture: pack.picture(source) } : source });
+    this.#edit({
+      setEnvironment: source && source !== "studio" ? { picture: pack.picture(source) } : source,
+    });
   }
 
   /** The same from a Radiance HDR or OpenEXR file. */
@@ -137,7 +144,10 @@ export class Scene {
   }
 
   /** Adds the lights, ground and camera that a model lacks, and gives the camera. `aspect` is width over height. */
-  stage(options: { aspect: number; stage?: "studio" | "cornell" | "dark" | "mirror" | "none" }): Promise<T.NodeId> {
+  stage(options: {
+    aspect: number;
+    stage?: "studio" | "cornell" | "dark" | "mirror" | "none";
+  }): Promise<T.NodeId> {
     return call({ stage: [this.id, options] });
   }
 

@@ -42,8 +42,8 @@ export interface Deformer {
   skin?: { jointCount: number; joints: Numbers; weights: Numbers };
 }
 
-export type Picture = (
-  /** RGBA in rows from the top. A `Uint16Array` holds half floats. */
+export type Picture = /** RGBA in rows from the top. A `Uint16Array` holds half floats. */
+(
   | { width: number; height: number; data: Uint8Array | Uint8ClampedArray | Uint16Array | Float32Array }
   | { bitmap: ImageBitmap }
   /** A PNG, JPEG, WebP, TGA, HDR or EXR file. */
@@ -57,26 +57,84 @@ export type Picture = (
 };
 
 type Scalars =
-  | "baseWeight" | "baseMetalness" | "baseDiffuseRoughness" | "specularWeight" | "specularRoughness"
-  | "specularRoughnessAnisotropy" | "specularRotation" | "specularIor" | "transmissionWeight" | "transmissionDepth"
-  | "transmissionScatterAnisotropy" | "transmissionDispersionScale" | "transmissionDispersionAbbeNumber"
-  | "subsurfaceWeight" | "subsurfaceRadius" | "subsurfaceScatterAnisotropy" | "coatWeight" | "coatRoughness"
-  | "coatRoughnessAnisotropy" | "coatRotation" | "coatIor" | "coatDarkening" | "fuzzWeight" | "fuzzRoughness"
-  | "thinFilmWeight" | "thinFilmThickness" | "thinFilmIor" | "opacity" | "bevelRadius" | "normalScale"
+  | "baseWeight"
+  | "baseMetalness"
+  | "baseDiffuseRoughness"
+  | "specularWeight"
+  | "specularRoughness"
+  | "specularRoughnessAnisotropy"
+  | "specularRotation"
+  | "specularIor"
+  | "transmissionWeight"
+  | "transmissionDepth"
+  | "transmissionScatterAnisotropy"
+  | "transmissionDispersionScale"
+  | "transmissionDispersionAbbeNumber"
+  | "subsurfaceWeight"
+  | "subsurfaceRadius"
+  | "subsurfaceScatterAnisotropy"
+  | "coatWeight"
+  | "coatRoughness"
+  | "coatRoughnessAnisotropy"
+  | "coatRotation"
+  | "coatIor"
+  | "coatDarkening"
+  | "fuzzWeight"
+  | "fuzzRoughness"
+  | "thinFilmWeight"
+  | "thinFilmThickness"
+  | "thinFilmIor"
+  | "opacity"
+  | "bevelRadius"
+  | "normalScale"
   | "coatNormalScale";
 
 type Colors =
-  | "baseColor" | "specularColor" | "transmissionColor" | "transmissionScatter" | "subsurfaceColor"
-  | "subsurfaceRadiusScale" | "coatColor" | "fuzzColor" | "emission";
+  | "baseColor"
+  | "specularColor"
+  | "transmissionColor"
+  | "transmissionScatter"
+  | "subsurfaceColor"
+  | "subsurfaceRadiusScale"
+  | "coatColor"
+  | "fuzzColor"
+  | "emission";
 
 /** What takes a texture. */
 export type Slot =
-  | "baseWeight" | "baseColor" | "baseMetalness" | "baseDiffuseRoughness" | "specularWeight" | "specularColor"
-  | "specularRoughness" | "specularRoughnessAnisotropy" | "specularRotation" | "specularIor" | "transmissionWeight"
-  | "transmissionColor" | "transmissionDispersionScale" | "subsurfaceWeight" | "subsurfaceColor" | "coatWeight"
-  | "coatColor" | "coatRoughness" | "coatRoughnessAnisotropy" | "coatRotation" | "coatIor" | "coatDarkening"
-  | "fuzzWeight" | "fuzzColor" | "fuzzRoughness" | "thinFilmWeight" | "thinFilmThickness" | "thinFilmIor"
-  | "emission" | "opacity" | "normal" | "coatNormal" | "tangent";
+  | "baseWeight"
+  | "baseColor"
+  | "baseMetalness"
+  | "baseDiffuseRoughness"
+  | "specularWeight"
+  | "specularColor"
+  | "specularRoughness"
+  | "specularRoughnessAnisotropy"
+  | "specularRotation"
+  | "specularIor"
+  | "transmissionWeight"
+  | "transmissionColor"
+  | "transmissionDispersionScale"
+  | "subsurfaceWeight"
+  | "subsurfaceColor"
+  | "coatWeight"
+  | "coatColor"
+  | "coatRoughness"
+  | "coatRoughnessAnisotropy"
+  | "coatRotation"
+  | "coatIor"
+  | "coatDarkening"
+  | "fuzzWeight"
+  | "fuzzColor"
+  | "fuzzRoughness"
+  | "thinFilmWeight"
+  | "thinFilmThickness"
+  | "thinFilmIor"
+  | "emission"
+  | "opacity"
+  | "normal"
+  | "coatNormal"
+  | "tangent";
 
 export type Wrap = "repeat" | "clamp" | "mirror";
 
@@ -92,7 +150,8 @@ export interface TextureMap {
 }
 
 /** OpenPBR 1.1, by its names in camel case. */
-export type MaterialValues = { name: string } & Record<Scalars, number> & Record<Colors, Vec3> &
+export type MaterialValues = { name: string } & Record<Scalars, number> &
+  Record<Colors, Vec3> &
   Record<"thinWalled" | "emitsBothSides" | "hidesBack" | "unlit" | "catchesShadows", boolean>;
 
 export interface Material extends Partial<MaterialValues> {

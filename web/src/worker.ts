@@ -33,7 +33,10 @@ async function handle({ edits, call, wantsBitmap }: Request): Promise<void> {
   await bitmapOf(value).then(
     (bitmap) => reply({ value: bitmap }, [bitmap]),
     // That is how WebGPU refuses to map a buffer of a lost device.
-    (error: Error) => reply({ failure: { kind: error.name === "AbortError" ? "device-lost" : "device", message: error.message } }),
+    (error: Error) =>
+      reply({
+        failure: { kind: error.name === "AbortError" ? "device-lost" : "device", message: error.message },
+      }),
   );
 }
 

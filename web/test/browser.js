@@ -17,7 +17,14 @@ export function launch(flags = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=
 export async function start(flags) {
   mkdirSync(WORK, { recursive: true });
   const optimizeDeps = { noDiscovery: true };
-  const server = await createServer({ root: ROOT, publicDir: WORK, appType: "mpa", logLevel: "error", optimizeDeps, server: { hmr: false, watch: null } });
+  const server = await createServer({
+    root: ROOT,
+    publicDir: WORK,
+    appType: "mpa",
+    logLevel: "error",
+    optimizeDeps,
+    server: { hmr: false, watch: null },
+  });
   await server.listen();
   const browser = await launch(flags);
   return {

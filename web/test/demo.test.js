@@ -20,11 +20,14 @@ function model() {
 }
 
 async function drop(page, name, text) {
-  const dataTransfer = await page.evaluateHandle(([name, text]) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], name));
-    return transfer;
-  }, [name, text]);
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
+  );
   await page.dispatchEvent("canvas", "drop", { dataTransfer });
 }
 
@@ -39,7 +42,11 @@ function shown(side = 1) {
 for (const backend of BACKENDS) {
   test(`${backend}: the demo takes a model, orbits, edits a material and saves`, () =>
     site.visit(`demo/?backend=${backend}`, async (page) => {
-      const samples = (least) => page.waitForFunction((least) => parseInt(document.getElementById("samples").textContent) >= least, least);
+      const samples = (least) =>
+        page.waitForFunction(
+          (least) => parseInt(document.getElementById("samples").textContent) >= least,
+          least,
+        );
       // A software adapter takes minutes over a larger picture.
       await page.setViewportSize({ width: 382, height: 100 });
       await drop(page, `${MARKUP}.glb`, "not a model");
@@ -57,7 +64,10 @@ for (const backend of BACKENDS) {
 
       const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
       const png = readFileSync(await download.path());
-      assert.deepEqual([png.toString("latin1", 1, 4), png.readUInt32BE(16), png.readUInt32BE(20)], ["PNG", 120, 100]);
+      assert.deepEqual(
+        [png.toString("latin1", 1, 4), png.readUInt32BE(16), png.readUInt32BE(20)],
+        ["PNG", 120, 100],
+      );
 
       // Converging changes no part of the picture by this much.
       const parts = JSON.stringify(await page.evaluate(shown, 6));
@@ -77,7 +87,9 @@ test("the three.js example moves", () =>
       const context = new OffscreenCanvas(660, 480).getContext("2d");
       context.drawImage(document.querySelector("canvas"), 0, 0);
       const { data } = context.getImageData(0, 160, 660, 40);
-      const columns = [...Array(660 * 40).keys()].filter((i) => data[4 * i] > 60 + 2 * data[4 * i + 1]).map((i) => i % 660);
+      const columns = [...Array(660 * 40).keys()]
+        .filter((i) => data[4 * i] > 60 + 2 * data[4 * i + 1])
+        .map((i) => i % 660);
       return columns.reduce((sum, own) => sum + own, 0) / columns.length - 330;
     };
     await page.waitForFunction(`(${lean})() > 25`);

@@ -54,7 +54,18 @@ for (const backend of BACKENDS) {
       const [{ changed }, { length }] = [await engine.update(), await scene.materials()];
       return { errors, changed, length, color: (await scene.material(material)).baseColor };
     }, backend);
-    const expected = [/^scene: .*roughness/, /^argument: .*no roughness/, /^argument: opacity is NaN/, /^scene: /, /^scene: /, /^scene: .*no node/, /^scene: /, /^scene: .*opacity/, /^argument: .*width/, /^argument: .*bonces/];
+    const expected = [
+      /^scene: .*roughness/,
+      /^argument: .*no roughness/,
+      /^argument: opacity is NaN/,
+      /^scene: /,
+      /^scene: /,
+      /^scene: .*no node/,
+      /^scene: /,
+      /^scene: .*opacity/,
+      /^argument: .*width/,
+      /^argument: .*bonces/,
+    ];
     expected.forEach((pattern, index) => assert.match(found.errors[index], pattern));
     assert.deepEqual([found.changed, found.length, found.color], [false, 1, [0.25, 0.5, 1]]);
   });
@@ -72,7 +83,13 @@ test("bad files are errors, and a good one loads after them", async () => {
       await failure(rw.Scene.load(new Uint8Array(good))),
     ];
   });
-  const expected = [/^file: cannot read .missing.glb: .*404$/, /^file: cut.glb: /, /^file: notes.txt: not a model/, /^file: .*Radiance/, /^no error$/];
+  const expected = [
+    /^file: cannot read .missing.glb: .*404$/,
+    /^file: cut.glb: /,
+    /^file: notes.txt: not a model/,
+    /^file: .*Radiance/,
+    /^no error$/,
+  ];
   expected.forEach((pattern, index) => assert.match(found[index], pattern));
 });
 
@@ -89,15 +106,30 @@ test("a glTF file's buffer comes from beside its URL, or from the files given", 
   };
   const found = await site.visit("test/", async (page) => {
     await page.context().route("**/models/one.gltf", (route) => route.fulfill({ json }));
-    await page.context().route("**/models/my%20data.bin", (route) => route.fulfill({ body: Buffer.from(bytes) }));
-    return page.evaluate(async ({ json, bytes }) => {
-      const { Scene } = kit.rw;
-      const text = new Blob([JSON.stringify(json)]);
-      const scenes = [await Scene.load("/models/one.gltf"), await Scene.load(text, { files: { "my data.bin": new Uint8Array(bytes) } })];
-      return [(await scenes[0].bounds()).high, (await scenes[1].bounds()).high, await kit.failure(Scene.load(text))];
-    }, { json, bytes });
+    await page
+      .context()
+      .route("**/models/my%20data.bin", (route) => route.fulfill({ body: Buffer.from(bytes) }));
+    return page.evaluate(
+      async ({ json, bytes }) => {
+        const { Scene } = kit.rw;
+        const text = new Blob([JSON.stringify(json)]);
+        const scenes = [
+          await Scene.load("/models/one.gltf"),
+          await Scene.load(text, { files: { "my data.bin": new Uint8Array(bytes) } }),
+        ];
+        return [
+          (await scenes[0].bounds()).high,
+          (await scenes[1].bounds()).high,
+          await kit.failure(Scene.load(text)),
+        ];
+      },
+      { json, bytes },
+    );
   });
-  assert.deepEqual(found.slice(0, 2), [[2, 3, 0], [2, 3, 0]]);
+  assert.deepEqual(found.slice(0, 2), [
+    [2, 3, 0],
+    [2, 3, 0],
+  ]);
   assert.match(found[2], /^file: .*data\.bin/);
 });
 
@@ -105,7 +137,9 @@ test("a lost device is an error, and the next render recovers", async () => {
   await site.visit("test/", async (page) => {
     await page.evaluate(async () => {
       const { rw } = kit;
-      const engine = await rw.Engine.create(await rw.Scene.load("/cornell_diffuse/scene.glb"), { backend: "webgpu" });
+      const engine = await rw.Engine.create(await rw.Scene.load("/cornell_diffuse/scene.glb"), {
+        backend: "webgpu",
+      });
       window.render = await engine.render({ width: 16, height: 16, bounces: 2 });
       await window.render.converge(2);
       window.before = (await window.render.readPixels()).data;
@@ -133,7 +167,11 @@ test("without a hardware adapter the engine takes the CPU, and says why", async 
     const { backend, device, reason } = await kit.rw.Engine.create(new kit.rw.Scene());
     return [backend, device, reason];
   };
-  assert.deepEqual(await site.run(open), ["cpu", "CPU (WebAssembly SIMD)", "WebGPU offers only a software adapter"]);
+  assert.deepEqual(await site.run(open), [
+    "cpu",
+    "CPU (WebAssembly SIMD)",
+    "WebGPU offers only a software adapter",
+  ]);
   await site.visit("test/", async (page) => {
     await page.evaluate(() => delete Navigator.prototype.gpu);
     assert.equal((await page.evaluate(open))[2], "this browser has no WebGPU");
@@ -166,4 +204,68 @@ test("the loop previews while things move, converges, rests, and shows a new exp
   });
   assert.deepEqual([found.moving, found.atRest], [Array(4).fill("preview"), 0]);
   assert.deepEqual(found.last[0], found.last[1]);
+});
+
+test("without promise integration the CPU still renders", async () => {
+  const found = await site.visit("test/", async (page) => {
+    await page.context().route("**/host.js*", async (route) => {
+      const response = await route.fetch();
+      await route.fulfill({
+        response,
+        body: `delete WebAssembly.Suspending; delete WebAssembly.promising; ${await response.text()}`,
+      });
+    });
+    await page.reload();
+    return page.evaluate(async () => {
+      const engine = await kit.rw.Engine.create(await kit.rw.Scene.load("/cornell_diffuse/scene.glb"));
+      return [engine.reason, await (await engine.render({ width: 8, height: 8 })).converge(3)];
+    });
+  });
+  assert.match(found[0], /no JavaScript Promise Integration/);
+  assert.deepEqual(found[1], { samples: 3, showing: "current" });
+});
+
+// A browser's compiler is stricter than wgpu's.
+test("every mode, denoiser and kind of material gives the CPU's picture on WebGPU", async () => {
+  const found = await site.run(async () => {
+    const { rw, difference } = kit;
+    const scene = await rw.Scene.load("/cornell_diffuse/scene.glb");
+    const engines = [
+      await rw.Engine.create(scene, { backend: "cpu" }),
+      await rw.Engine.create(scene, { backend: "webgpu" }),
+    ];
+    const results = {};
+    const compare = async (name, settings) => {
+      const pictures = [];
+      for (const engine of engines) {
+        await engine.update();
+        const render = await engine.render({ width: 32, height: 32, bounces: 3, bloom: 0.1, ...settings });
+        await render.converge(2);
+        await render.present(document.querySelector("canvas"));
+        pictures.push([(await render.readSrgb()).data, (await render.pick(16, 8)).triangle]);
+      }
+      results[name] =
+        pictures[0][1] === pictures[1][1] ? difference(pictures[0][0], pictures[1][0]) : Infinity;
+    };
+    for (const mode of ["realtime", "deferred", "forward"]) await compare(mode, { mode });
+    await compare("atrous", { denoiser: "atrous" });
+    const [first, second, third] = (await scene.materials()).map((own) => own.id);
+    const texture = scene.addTexture({
+      width: 2,
+      height: 1,
+      data: new Uint8Array([255, 255, 255, 255, 200, 0, 0, 255]),
+    });
+    scene.setMaterial(first, {
+      coatWeight: 1,
+      fuzzWeight: 0.5,
+      thinFilmWeight: 1,
+      bevelRadius: 0.01,
+      maps: { baseColor: { texture } },
+    });
+    scene.setMaterial(second, { subsurfaceWeight: 0.5, transmissionWeight: 0.5, thinWalled: false });
+    scene.setMaterial(third, { opacity: 0.5 });
+    await compare("materials", {});
+    return results;
+  });
+  for (const [name, apart] of Object.entries(found)) assert.ok(apart < 0.03, JSON.stringify(found) + name);
 });

@@ -6,11 +6,14 @@ const SIDE = 96;
 
 function quarters(...colors) {
   const context = new OffscreenCanvas(64, 64).getContext("2d");
-  colors.forEach((fillStyle, i) => Object.assign(context, { fillStyle }).fillRect(32 * (i % 2), 32 * (i >> 1), 32, 32));
+  colors.forEach((fillStyle, i) =>
+    Object.assign(context, { fillStyle }).fillRect(32 * (i % 2), 32 * (i >> 1), 32, 32),
+  );
   return new THREE.CanvasTexture(context.canvas);
 }
 
-const colorful = () => Object.assign(quarters("red", "lime", "blue", "white"), { colorSpace: THREE.SRGBColorSpace });
+const colorful = () =>
+  Object.assign(quarters("red", "lime", "blue", "white"), { colorSpace: THREE.SRGBColorSpace });
 const matte = (more) => new THREE.MeshPhysicalMaterial({ specularIntensity: 0, ...more });
 const wall = (material) => new THREE.Mesh(new THREE.PlaneGeometry(4, 4), material);
 
@@ -31,7 +34,9 @@ const SCENES = {
   point: (scene) => scene.add(wall(matte()), new THREE.PointLight("orange", 3).translateX(1).translateZ(1)),
   picture: (scene) => (scene.background = colorful()),
   environment(scene, camera) {
-    scene.background = scene.environment = Object.assign(colorful(), { mapping: THREE.EquirectangularReflectionMapping });
+    scene.background = scene.environment = Object.assign(colorful(), {
+      mapping: THREE.EquirectangularReflectionMapping,
+    });
     for (const own of [scene.backgroundRotation, scene.environmentRotation]) own.set(0.2, 1.3, 0.1);
     camera.rotation.y = 0.1;
     scene.add(new THREE.AmbientLight("white", 2));
@@ -42,8 +47,17 @@ const SCENES = {
     scene.add(wall(new THREE.MeshBasicMaterial({ map, color: new THREE.Color(0.5, 1.8, 1) })));
   },
   "odd materials"(scene) {
-    const box = new THREE.Mesh(new THREE.BoxGeometry(2, 2, 2), [null, null, null, null, new THREE.MeshBasicMaterial({ color: "red" })]);
-    const ghosts = [{ colorWrite: false, depthWrite: false }, { transparent: true, alphaTest: 0.5, map: quarters("#fff6", "#fff", "#fff6", "#fff6") }];
+    const box = new THREE.Mesh(new THREE.BoxGeometry(2, 2, 2), [
+      null,
+      null,
+      null,
+      null,
+      new THREE.MeshBasicMaterial({ color: "red" }),
+    ]);
+    const ghosts = [
+      { colorWrite: false, depthWrite: false },
+      { transparent: true, alphaTest: 0.5, map: quarters("#fff6", "#fff", "#fff6", "#fff6") },
+    ];
     scene.add(box, ...ghosts.map((own) => wall(new THREE.MeshBasicMaterial(own)).translateZ(2)));
   },
   bulb(scene) {
@@ -69,10 +83,21 @@ export async function compare() {
     const adapter = new kit.ThreeAdapter(scene, camera);
     await adapter.update();
     const engine = await kit.rw.Engine.create(adapter.scene);
-    const render = await engine.render({ width: SIDE, height: SIDE, bounces: 1, filter: "box", toneMap: "none", dither: false });
+    const render = await engine.render({
+      width: SIDE,
+      height: SIDE,
+      bounces: 1,
+      filter: "box",
+      toneMap: "none",
+      dither: false,
+    });
     await render.converge(64);
     const { data } = await render.readSrgb();
-    const pair = Object.assign(document.createElement("canvas"), { width: 2 * SIDE, height: SIDE, style: "margin: 4px" });
+    const pair = Object.assign(document.createElement("canvas"), {
+      width: 2 * SIDE,
+      height: SIDE,
+      style: "margin: 4px",
+    });
     const context = document.body.appendChild(pair).getContext("2d");
     rasteriser.render(scene, camera);
     context.drawImage(rasteriser.domElement, 0, 0);

@@ -16,6 +16,10 @@ function difference(a, b) {
   return apart / sum;
 }
 
-const failure = (promise) => promise.then(() => "no error", (error) => `${error.kind}: ${error.message}`);
+const failure = (promise) =>
+  promise.then(
+    () => "no error",
+    (error) => `${error.kind}: ${error.message}`,
+  );
 
 window.kit = { rw, THREE, ThreeAdapter, EXRLoader, GLTFLoader, tentacle, difference, failure };

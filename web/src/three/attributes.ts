@@ -16,15 +16,23 @@ export function read(attribute: Attribute, width: number, first = 0, end = attri
     return array.subarray(first * width, end * width);
   }
   const values = new Float32Array((end - first) * width).fill(1);
-  const getters = [attribute.getX, attribute.getY, attribute.getZ, attribute.getW].slice(0, Math.min(width, itemSize));
+  const getters = [attribute.getX, attribute.getY, attribute.getZ, attribute.getW].slice(
+    0,
+    Math.min(width, itemSize),
+  );
   for (const [component, get] of getters.entries()) {
-    for (let item = first; item < end; item++) values[(item - first) * width + component] = get.call(attribute, item);
+    for (let item = first; item < end; item++)
+      values[(item - first) * width + component] = get.call(attribute, item);
   }
   return values;
 }
 
 /** The ranges of items that have changed since the version `seen`. */
-export function changedItems(context: Context, attribute: Attribute, seen: number | undefined): [number, number][] {
+export function changedItems(
+  context: Context,
+  attribute: Attribute,
+  seen: number | undefined,
+): [number, number][] {
   const stride = "data" in attribute ? attribute.data.stride : attribute.itemSize;
   const ranges = context.changes(bufferOf(attribute), seen, attribute.count * stride);
   return ranges.map(([start, end]) => [Math.floor(start / stride), Math.ceil(end / stride)]);

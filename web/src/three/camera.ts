@@ -7,12 +7,14 @@ import { mirrorNode } from "./objects.js";
 
 /** The picture's width follows from its height and the render's size. */
 function describe(camera: THREE.Camera, context: Context): Camera {
-  const own = camera as Partial<THREE.PerspectiveCamera> & Partial<Pick<THREE.OrthographicCamera, "left" | "right" | "top" | "bottom">>;
+  const own = camera as Partial<THREE.PerspectiveCamera> &
+    Partial<Pick<THREE.OrthographicCamera, "left" | "right" | "top" | "bottom">>;
   const { left = 0, right = 0, top = 0, bottom = 0, zoom = 1 } = own;
   if (own.view?.enabled || own.filmOffset || left !== -right || top !== -bottom) {
     context.warn("a camera's view is centred, without its offset");
   }
-  if ("isOrthographicCamera" in camera) return { type: "orthographic", halfHeight: Math.abs(top - bottom) / 2 / zoom };
+  if ("isOrthographicCamera" in camera)
+    return { type: "orthographic", halfHeight: Math.abs(top - bottom) / 2 / zoom };
   if (!own.isPerspectiveCamera) context.warn(`${camera.type} is shown as a perspective camera`);
   return { type: "perspective", yfov: MathUtils.degToRad(own.getEffectiveFOV?.() ?? 50) };
 }

@@ -57,7 +57,10 @@ export class Context {
     if (source.version === seen) return [];
     this.#read.add(source);
     if (seen !== source.version - 1 || source.updateRanges.length === 0) return [[0, length]];
-    const ranges = source.updateRanges.map(({ start, count }): Range => [start, Math.min(start + count, length)]);
+    const ranges = source.updateRanges.map(({ start, count }): Range => [
+      start,
+      Math.min(start + count, length),
+    ]);
     return ranges.filter(([start, end]) => start < end);
   }
 
@@ -86,7 +89,8 @@ export class Context {
 function isSame(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
-  if (Array.isArray(a)) return a.length === (b as unknown[]).length && a.every((own, i) => isSame(own, (b as unknown[])[i]));
+  if (Array.isArray(a))
+    return a.length === (b as unknown[]).length && a.every((own, i) => isSame(own, (b as unknown[])[i]));
   const [first, second] = [a as Record<string, unknown>, b as Record<string, unknown>];
   for (const key in first) if (!isSame(first[key], second[key])) return false;
   for (const key in second) if (!(key in first)) return false;

@@ -30,10 +30,17 @@ function groups({ geometry, material }: THREE.Mesh): [start: number, end: number
   const all = Array.isArray(material)
     ? geometry.groups.filter((own) => isDrawn(material[own.materialIndex ?? 0]))
     : [{ start: 0, count: Infinity, materialIndex: 0 }];
-  return all.map((own) => [Math.max(own.start, drawRange.start), Math.min(own.start + own.count, end), own.materialIndex ?? 0]);
+  return all.map((own) => [
+    Math.max(own.start, drawRange.start),
+    Math.min(own.start + own.count, end),
+    own.materialIndex ?? 0,
+  ]);
 }
 
-function triangles(index: Attribute | null, drawn: ReturnType<typeof groups>): Pick<Mesh, "indices" | "faceMaterials"> {
+function triangles(
+  index: Attribute | null,
+  drawn: ReturnType<typeof groups>,
+): Pick<Mesh, "indices" | "faceMaterials"> {
   const counts = drawn.map(([start, end]) => Math.max(0, Math.floor((end - start) / 3)));
   const total = counts.reduce((sum, count) => sum + count, 0);
   const [indices, faceMaterials] = [new Uint32Array(3 * total), new Uint16Array(total)];
@@ -49,7 +56,9 @@ function triangles(index: Attribute | null, drawn: ReturnType<typeof groups>): P
 
 function skinOf(object: THREE.Mesh): THREE.SkinnedMesh | undefined {
   const { skinIndex, skinWeight } = object.geometry.attributes;
-  return "skeleton" in object && object.skeleton && skinIndex && skinWeight ? (object as THREE.SkinnedMesh) : undefined;
+  return "skeleton" in object && object.skeleton && skinIndex && skinWeight
+    ? (object as THREE.SkinnedMesh)
+    : undefined;
 }
 
 function deformer(object: THREE.Mesh): Deformer {
@@ -90,7 +99,12 @@ export function mirrorGeometry(context: Context, object: THREE.Mesh, materials: 
   const weights = [...(object.morphTargetInfluences ?? [])];
   const deforms = skinned !== undefined || weights.length > 0;
   const key = `mesh ${geometry.id} ${own.map(([name]) => name)} ${drawn} ${deforms ? object.id : ""}`;
-  const create = () => ({ id: scene.addMesh({ positions: [] }), layout: new Watch(), pose: new Watch(), versions: [0] });
+  const create = () => ({
+    id: scene.addMesh({ positions: [] }),
+    layout: new Watch(),
+    pose: new Watch(),
+    versions: [0],
+  });
   return context.keep(key, create, (entry) => {
     if (geometry.morphAttributes.color) context.warn("morph targets do not change colours");
     if (own.some(([name]) => name === "colors") && !materials.every((material) => material.vertexColors)) {
@@ -101,12 +115,21 @@ export function mirrorGeometry(context: Context, object: THREE.Mesh, materials: 
     const fixed = deforms ? [...Object.values(geometry.attributes), ...position, ...normal] : [];
     const layout = [
       own.map(([, attribute]) => [serial(attribute), attribute.count]),
-      [geometry.index, ...fixed].map((attribute) => attribute && [serial(attribute), bufferOf(attribute).version]),
+      [geometry.index, ...fixed].map(
+        (attribute) => attribute && [serial(attribute), bufferOf(attribute).version],
+      ),
       [weights.length, skinned?.skeleton.bones.length, geometry.morphTargetsRelative],
     ];
     if (entry.layout.differs(layout)) {
-      const vertices = Object.fromEntries(own.map(([name, attribute, width]) => [name, read(attribute, width)]));
-      scene.setMesh(entry.id, { positions: [], ...vertices, ...triangles(geometry.index, drawn), dynamic: deforms });
+      const vertices = Object.fromEntries(
+        own.map(([name, attribute, width]) => [name, read(attribute, width)]),
+      );
+      scene.setMesh(entry.id, {
+        positions: [],
+        ...vertices,
+        ...triangles(geometry.index, drawn),
+        dynamic: deforms,
+      });
       if (deforms) scene.setDeformer(entry.id, deformer(object));
       for (const [, attribute] of own) changedItems(context, attribute, undefined);
       entry.pose = new Watch();

@@ -32,16 +32,27 @@ export class Lights {
 
   mirror(light: THREE.Light): void {
     const [{ context }, { color, intensity, name }, shape] = [this, light, shapeOf(light)];
-    const { distance, decay = 2, map, groundColor } = light as Partial<Pick<THREE.SpotLight, "distance" | "decay" | "map">> & { groundColor?: Color };
+    const {
+      distance,
+      decay = 2,
+      map,
+      groundColor,
+    } = light as Partial<Pick<THREE.SpotLight, "distance" | "decay" | "map">> & { groundColor?: Color };
     const hasArea = shape?.type !== "rectangle" || Math.min(...shape.size) > 0;
     if (intensity < 0) context.warn("lights of negative intensity are left out");
     if (!(intensity >= 0 && hasArea)) return;
     if ("isAmbientLight" in light || groundColor) {
       if (groundColor) context.warn("a hemisphere light is shown as ambient light of its mean colour");
       // Its intensity is an irradiance.
-      this.ambient.add(color.clone().lerp(groundColor ?? color, 0.5).multiplyScalar(intensity / Math.PI));
+      this.ambient.add(
+        color
+          .clone()
+          .lerp(groundColor ?? color, 0.5)
+          .multiplyScalar(intensity / Math.PI),
+      );
     } else if (shape) {
-      if (distance || decay !== 2) context.warn("a light's distance and decay are ignored: it fades with the square of the distance");
+      if (distance || decay !== 2)
+        context.warn("a light's distance and decay are ignored: it fades with the square of the distance");
       if (map) context.warn("a spot light's map is ignored");
       const own = { shape, intensity, color: rgb(color), visible: false };
       mirrorNode(context, `light ${light.id}`, poseOf(light), { name: String(name), light: own });

@@ -19,12 +19,20 @@ function warn(context: Context, own: Source): void {
   if (!("isMeshStandardMaterial" in own || "isMeshBasicMaterial" in own || "isShadowMaterial" in own)) {
     context.warn(`${own.type} is shown as a rough surface, with its colour and maps`);
   }
-  for (const name of ["bumpMap", "displacementMap", "lightMap", "envMap", "anisotropyMap", "thicknessMap"] as const) {
+  for (const name of [
+    "bumpMap",
+    "displacementMap",
+    "lightMap",
+    "envMap",
+    "anisotropyMap",
+    "thicknessMap",
+  ] as const) {
     if (own[name]) context.warn(`a material's ${name} is ignored`);
   }
   if (own.wireframe) context.warn("wireframes are shown solid");
   if (own.clippingPlanes?.length) context.warn("clipping planes are ignored");
-  if (own.side === THREE.BackSide) context.warn("BackSide is shown as DoubleSide, and blocks light from outside");
+  if (own.side === THREE.BackSide)
+    context.warn("BackSide is shown as DoubleSide, and blocks light from outside");
   if (own.blending > THREE.NormalBlending) context.warn("blending is shown as NormalBlending");
   if (own.normalMapType === THREE.ObjectSpaceNormalMap) context.warn("object-space normal maps are ignored");
   if (own.transparent && own.alphaTest > 0) context.warn("of transparent and alphaTest, only one is applied");
@@ -61,21 +69,32 @@ function extensions(own: Source): object {
   const physical = own as THREE.MeshPhysicalMaterial;
   return {
     KHR_materials_ior: { ior: physical.ior },
-    KHR_materials_specular: { specularFactor: physical.specularIntensity, specularColorFactor: rgb(physical.specularColor) },
+    KHR_materials_specular: {
+      specularFactor: physical.specularIntensity,
+      specularColorFactor: rgb(physical.specularColor),
+    },
     KHR_materials_transmission: { transmissionFactor: physical.transmission },
     KHR_materials_volume: {
       thicknessFactor: physical.thickness,
-      attenuationDistance: Number.isFinite(physical.attenuationDistance) ? physical.attenuationDistance : undefined,
+      attenuationDistance: Number.isFinite(physical.attenuationDistance)
+        ? physical.attenuationDistance
+        : undefined,
       attenuationColor: rgb(physical.attenuationColor),
     },
     KHR_materials_dispersion: { dispersion: physical.dispersion },
-    KHR_materials_anisotropy: { anisotropyStrength: physical.anisotropy, anisotropyRotation: physical.anisotropyRotation },
+    KHR_materials_anisotropy: {
+      anisotropyStrength: physical.anisotropy,
+      anisotropyRotation: physical.anisotropyRotation,
+    },
     KHR_materials_clearcoat: {
       clearcoatFactor: physical.clearcoat,
       clearcoatRoughnessFactor: physical.clearcoatRoughness,
       clearcoatNormalTexture: { index: 0, scale: physical.clearcoatNormalScale.x },
     },
-    KHR_materials_sheen: { sheenColorFactor: rgb(physical.sheenColor, physical.sheen), sheenRoughnessFactor: physical.sheenRoughness },
+    KHR_materials_sheen: {
+      sheenColorFactor: rgb(physical.sheenColor, physical.sheen),
+      sheenRoughnessFactor: physical.sheenRoughness,
+    },
     KHR_materials_iridescence: {
       iridescenceFactor: physical.iridescence,
       iridescenceIor: physical.iridescenceIOR,

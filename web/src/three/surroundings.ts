@@ -21,12 +21,16 @@ export class Surroundings {
     const texture = source.environment && isReadable(context, source.environment) ? source.environment : null;
     if (this.#environment.differs([serial(texture), texture?.source.version])) {
       // three.js has the sky at v = 1.
-      if (texture) withPicture(context, texture, (own) => context.scene.setEnvironment({ ...own, flipY: !own.flipY }));
+      if (texture)
+        withPicture(context, texture, (own) => context.scene.setEnvironment({ ...own, flipY: !own.flipY }));
       else context.scene.setEnvironment(null);
     }
     const values = {
       strength: source.environmentIntensity,
-      rotation: new THREE.Quaternion().setFromEuler(source.environmentRotation).multiply(QUARTER_TURN).toArray(),
+      rotation: new THREE.Quaternion()
+        .setFromEuler(source.environmentRotation)
+        .multiply(QUARTER_TURN)
+        .toArray(),
       ambient: rgb(ambient),
       hidesAmbient: true,
       background: this.#background(source),
@@ -39,13 +43,20 @@ export class Surroundings {
     if (background && "isColor" in background) return { color: rgb(background) };
     if (!background || !isReadable(context, background)) return { color: [0, 0, 0] };
     if (background.mapping === THREE.UVMapping) {
-      const isPlain = source.backgroundIntensity === 1 && background.offset.lengthSq() === 0 && background.repeat.x * background.repeat.y === 1;
+      const isPlain =
+        source.backgroundIntensity === 1 &&
+        background.offset.lengthSq() === 0 &&
+        background.repeat.x * background.repeat.y === 1;
       if (!isPlain) context.warn("a flat background's intensity, offset and repeat are ignored");
       return { picture: mirrorTexture(context, background, "upright") };
     }
-    const isSame = source.backgroundIntensity === source.environmentIntensity && source.backgroundRotation.equals(source.environmentRotation);
+    const isSame =
+      source.backgroundIntensity === source.environmentIntensity &&
+      source.backgroundRotation.equals(source.environmentRotation);
     if (background !== source.environment || source.backgroundBlurriness > 0 || !isSame) {
-      context.warn("in place of a panoramic background the scene's environment is shown, as it lights the scene");
+      context.warn(
+        "in place of a panoramic background the scene's environment is shown, as it lights the scene",
+      );
     }
     return "environment";
   }

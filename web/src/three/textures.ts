@@ -17,7 +17,13 @@ const TYPES: number[] = [THREE.UnsignedByteType, THREE.HalfFloatType, THREE.Floa
 
 /** Whether there is a picture to read yet. It warns of one that there never will be. */
 export function isReadable(context: Context, texture: THREE.Texture): boolean {
-  const kinds = ["isCompressedTexture", "isCubeTexture", "isDataArrayTexture", "isData3DTexture", "isDepthTexture"];
+  const kinds = [
+    "isCompressedTexture",
+    "isCubeTexture",
+    "isDataArrayTexture",
+    "isData3DTexture",
+    "isDepthTexture",
+  ];
   if (kinds.some((kind) => kind in texture) || texture.isRenderTargetTexture) {
     context.warn("compressed, cube, layered and render-target textures, PMREM's among them, are left out");
     return false;
@@ -46,12 +52,21 @@ export function withPicture(context: Context, texture: THREE.Texture, use: (pict
     use({ bitmap, ...own });
     bitmap.close();
   };
-  const refuse = (): void => context.warn("pictures that cannot be read, such as those of another origin, are left white");
-  context.wait(createImageBitmap(texture.image as ImageBitmapSource, raw).then(send).catch(refuse));
+  const refuse = (): void =>
+    context.warn("pictures that cannot be read, such as those of another origin, are left white");
+  context.wait(
+    createImageBitmap(texture.image as ImageBitmapSource, raw)
+      .then(send)
+      .catch(refuse),
+  );
 }
 
 /** An `upright` one has v = 1 in its first row, as a background needs. */
-export function mirrorTexture(context: Context, texture: THREE.Texture, change?: "upright" | "invertGreen"): TextureId {
+export function mirrorTexture(
+  context: Context,
+  texture: THREE.Texture,
+  change?: "upright" | "invertGreen",
+): TextureId {
   const [{ scene }, own] = [context, { ...options(texture), invertGreen: change === "invertGreen" }];
   if (change === "upright") own.flipY = !own.flipY;
   const white = (): Picture => ({ width: 1, height: 1, data: new Uint8Array(4).fill(255) });
@@ -80,10 +95,18 @@ export function mirrorTexture(context: Context, texture: THREE.Texture, change?:
 }
 
 function wrap(mode: THREE.Wrapping): Wrap {
-  return mode === THREE.RepeatWrapping ? "repeat" : mode === THREE.MirroredRepeatWrapping ? "mirror" : "clamp";
+  return mode === THREE.RepeatWrapping
+    ? "repeat"
+    : mode === THREE.MirroredRepeatWrapping
+      ? "mirror"
+      : "clamp";
 }
 
-export function mirrorMap(context: Context, texture: THREE.Texture, invertGreen: boolean): TextureMap | undefined {
+export function mirrorMap(
+  context: Context,
+  texture: THREE.Texture,
+  invertGreen: boolean,
+): TextureMap | undefined {
   if (!isReadable(context, texture)) return undefined;
   if (texture.channel > 1) return void context.warn("textures on a third set of UVs are left out");
   if (texture.matrixAutoUpdate) texture.updateMatrix();
