@@ -49,7 +49,11 @@ async function open(files: File[]): Promise<void> {
   const scene = await Scene.load(file, { files: Object.fromEntries(others) });
   const materials = await scene.materials();
   const { camera, controls } = await orbit(scene);
-  const engine = await Engine.create(scene, { backend });
+  const engine = await Engine.create(scene, { backend }).catch(async (error: unknown) => {
+    controls.dispose();
+    await scene.dispose();
+    throw error;
+  });
   const render = await engine.render({ ...size(), camera });
   if (shown) {
     shown.controls.dispose();

@@ -42,13 +42,15 @@ export interface Deformer {
   skin?: { jointCount: number; joints: Numbers; weights: Numbers };
 }
 
-export type Picture = /** RGBA in rows from the top. A `Uint16Array` holds half floats. */
-(
-  | { width: number; height: number; data: Uint8Array | Uint8ClampedArray | Uint16Array | Float32Array }
-  | { bitmap: ImageBitmap }
-  /** A PNG, JPEG, WebP, TGA, HDR or EXR file. */
-  | { file: Uint8Array }
-) & {
+interface Texels {
+  width: number;
+  height: number;
+  /** RGBA in rows from the top. A `Uint16Array` holds half floats. */
+  data: Uint8Array | Uint8ClampedArray | Uint16Array | Float32Array;
+}
+
+/** A `file` is a PNG, JPEG, WebP, TGA, HDR or EXR one. */
+export type Picture = (Texels | { bitmap: ImageBitmap } | { file: Uint8Array }) & {
   /** How bytes are read; `srgb` by default. */
   colorSpace?: "srgb" | "linear";
   flipY?: boolean;

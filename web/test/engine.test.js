@@ -25,7 +25,7 @@ for (const backend of BACKENDS) {
       return { backend: engine.backend, samples, apart: difference(data, upright), shown };
     }, backend);
     assert.deepEqual([found.backend, found.samples], [backend, 64]);
-    // The random numbers are the same, so this is rounding. Another seed is 5% apart.
+    // The random numbers are the same, so this is rounding.
     assert.ok(found.apart < 0.005, `${found.apart}`);
     assert.ok(found.shown < 0.001, `${found.shown}`);
   });
