@@ -13,7 +13,9 @@ mod present;
 mod raster;
 mod shader;
 mod steps;
+mod traversal;
 mod waves;
+mod wgsl;
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;

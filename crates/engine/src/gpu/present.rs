@@ -7,7 +7,7 @@ use raywright_lanes::{Mask, Memory, Recorded, Scalar, Uint, Value, pack, record}
 
 use super::connection::Buffer;
 use super::film::Band;
-use super::shader::read;
+use super::wgsl::read;
 use super::{Connection, pipelines};
 use crate::backend::Presentation;
 use crate::error::check_range;

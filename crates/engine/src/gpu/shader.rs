@@ -6,18 +6,14 @@ use raywright_kernel::context::{Features, Store, Uniforms};
 use raywright_kernel::film::{self, Gain, Tally};
 use raywright_kernel::frame::Plane;
 use raywright_kernel::frame::plane::{DIRECT, HIT, LANDING, SCATTER, SEEN, TAPS, TOTAL};
-use raywright_kernel::geometry::instance::Instance;
-use raywright_kernel::geometry::intersect::{Slopes, TAGS, cross_triangle, roll};
-use raywright_kernel::geometry::{Hit, Ray};
-use raywright_kernel::material::coverage;
-use raywright_kernel::math::Vec3;
+use raywright_kernel::geometry::Hit;
 use raywright_kernel::medium::Nest;
 use raywright_kernel::path::{self, Path, Scatter, Shadow, Stash};
-use raywright_lanes::{Float, Mask, Memory, Recorded, Uint, Value, record};
+use raywright_lanes::{Mask, Memory, Recorded, Uint, Value};
 
-use super::hardware;
 use super::pipelines::WORK_BINDINGS;
-use crate::accel::compressed::LINKED;
+use super::traversal::traversal;
+use super::wgsl::{function, heap, only_if, read, write};
 use crate::program::Tool;
 
 type R = Recorded;
@@ -115,11 +111,6 @@ impl Stage {
     ];
 }
 
-/// A WGSL function that does what `body` does.
-pub fn function(signature: &str, body: impl FnOnce()) -> String {
-    format!("fn {signature} {{\n{}}}\n", record(body))
-}
-
 pub fn store(variant: Variant) -> Store<'static, R> {
     Store { memory: Memory("heap"), features: variant.features }
 }
@@ -187,82 +178,6 @@ pub fn source(variant: Variant, stage: Stage) -> String {
     )
 }
 
-/// The function `trace_all(index)`, which traces the `ray` of that index, lets `finish` take its `hit`, and goes
-/// on with the index that `take_ray()` gives.
-pub fn traversal(
-    variant: Variant,
-    any: bool,
-    ray: impl FnOnce() -> Ray<R>,
-    finish: impl FnOnce(),
-) -> String {
-    let store = store(variant);
-    let common = [
-        format!("const NO_RAY = 0xffffffffu; const ANY_HIT = {any}; const TAGS = {TAGS}u;\n"),
-        "struct Ray { origin: vec3f, reach: f32, direction: vec3f, temper: u32, time: f32, is_sound: bool }\n".into(),
-        function("read_ray(index: u32) -> Ray", || read_ray(store, ray())),
-        function("stops_ray(hit: vec4u, temper: u32, is_back: bool) -> bool", || stops_ray(store, any)),
-        function("finish(index: u32, hit: vec4u)", finish),
-    ]
-    .concat();
-    let Some(stack) = variant.stack else {
-        let own = if variant.tool == Tool::Paths { WORK_BINDINGS } else { variant.banks };
-        return common + &hardware::source(1 + own + variant.pages);
-    };
-    [
-        common,
-        format!("const STACK = {stack}u; const LINKED = {LINKED}u;\n"),
-        function("aim_ray(origin: vec3f, direction: vec3f) -> Aim", aim_ray),
-        function("enter(address: u32, ray: Ray) -> Entered", || enter(store)),
-        function(
-            "cross_triangle(a: vec3f, b: vec3f, c: vec3f, aim: Aim, reach: f32) -> Crossing",
-            crossing,
-        ),
-        include_str!("traverse.wgsl").into(),
-    ]
-    .concat()
-}
-
-/// The heap's pages, from the binding `first` on, and the way into them.
-pub fn heap((pages, page_quads): (u32, u32), first: u32) -> String {
-    let (mut text, mut choice) = (String::new(), String::new());
-    for page in 0..pages {
-        text += &format!(
-            "@group(0) @binding({}) var<storage, read> page{page}: array<vec4u>;\n",
-            first + page
-        );
-        let read = format!("return page{page}[address - {}u];", page * page_quads);
-        choice += &if page + 1 < pages {
-            format!("if address < {}u {{ {read} }}\n", (page + 1) * page_quads)
-        } else {
-            read
-        };
-    }
-    if pages == 0 {
-        text
-    } else {
-        text + &format!("fn heap(address: u32) -> vec4u {{ {choice} }}\n")
-    }
-}
-
-/// The value whose quad `n` is the WGSL expression `quad(n)`.
-pub fn read<T: Value<R>>(quad: impl Fn(u32) -> String) -> T {
-    let name = |n: u32| format!("{}", Uint::<R>::wgsl(quad(n)));
-    let names: Vec<String> = (0..T::QUADS).map(name).collect();
-    let mut words =
-        names.iter().flat_map(|name| ['x', 'y', 'z', 'w'].map(|part| format!("{name}.{part}")));
-    T::from_words(&mut || Uint::wgsl(words.next().expect("the quads hold the words")))
-}
-
-/// Assigns quad `n` of `value` to the WGSL place `quad(n)`.
-pub fn write<T: Value<R>>(value: T, quad: impl Fn(u32) -> String) {
-    let mut words = Vec::new();
-    value.to_words(&mut |word| words.push(word.to_string()));
-    words.resize(4 * T::QUADS as usize, "0u".into());
-    for (n, words) in (0..).zip(words.chunks(4)) {
-        R::statement(format_args!("{} = vec4u({});", quad(n), words.join(", ")));
-    }
-}
-
 /// The quads of item `index` of the part of the work buffer that starts at `column`.
 fn item(column: impl Display, index: impl Display) -> impl Fn(u32) -> String {
     move |n| format!("work[({column} + {n}) * wave.capacity + {index}]")
@@ -288,21 +203,6 @@ fn nests_at(turn: &str) -> String {
 
 pub fn uniforms() -> Uniforms<R> {
     read(|n| format!("wave.uniforms[{n}]"))
-}
-
-pub fn vector(name: &str) -> Vec3<R> {
-    let [x, y, z] = ['x', 'y', 'z'].map(|part| Float::wgsl(format_args!("{name}.{part}")));
-    Vec3::new(x, y, z)
-}
-
-fn spell(Vec3 { x, y, z }: Vec3<R>) -> String {
-    format!("vec3f({x}, {y}, {z})")
-}
-
-fn only_if(condition: impl Display, body: impl FnOnce()) {
-    R::statement(format_args!("if {condition} {{"));
-    body();
-    R::statement("}");
 }
 
 fn add_to_sample(features: Features, slot: Uint<R>, gain: Gain<R>) {
@@ -382,63 +282,6 @@ fn accumulate(features: Features) {
     });
     write(pixel, layer("back"));
     write(tally, layer("tallies"));
-}
-
-fn read_ray(store: Store<'_, R>, ray: Ray<R>) {
-    let uniforms @ Uniforms { view, .. } = uniforms();
-    let time = uniforms.time(store.features, ray.slot).unwrap_or(Float::of(0.0));
-    let (temper, is_sound) = (coverage::ray_temper(store.features, &view, &ray), ray.is_sound());
-    let (origin, direction) = (spell(ray.origin), spell(ray.direction));
-    R::statement(format_args!(
-        "return Ray({origin}, {}, {direction}, {temper}, {time}, {is_sound});",
-        ray.reach
-    ));
-}
-
-fn aim_ray() {
-    let Slopes { inverse, major_axis, shear } = Slopes::new(vector("direction"));
-    R::statement(format_args!(
-        "return Aim(origin, {}, {}, {major_axis});",
-        spell(inverse),
-        spell(shear)
-    ));
-}
-
-fn enter(store: Store<'_, R>) {
-    let address = Uint::wgsl("address");
-    let instance = Instance::load(
-        store.memory,
-        Mask::all(),
-        address,
-        store.features.motion.then(|| Float::wgsl("ray.time")),
-    );
-    let (origin, direction) = instance.enter(vector("ray.origin"), vector("ray.direction"));
-    let (origin, direction, tagged) =
-        (spell(origin), spell(direction), address | instance.look.cutout);
-    R::statement(format_args!(
-        "return Entered({origin}, {direction}, {}, {tagged});",
-        instance.look.root
-    ));
-}
-
-fn crossing() {
-    let corners = ["a", "b", "c"]
-        .map(|name| roll(vector(name) - vector("aim.origin"), Uint::wgsl("aim.major_axis")));
-    let found = cross_triangle(corners, vector("aim.shear"), Float::wgsl("reach"));
-    let (u, v) = (found.barycentric.x.to_bits(), found.barycentric.y.to_bits());
-    R::statement(format_args!(
-        "return Crossing({}, {}, vec2u({u}, {v}), {});",
-        found.hits, found.distance, found.is_back
-    ));
-}
-
-fn stops_ray(mut store: Store<'_, R>, is_shadow: bool) {
-    if is_shadow {
-        (store.features.hidden_backs, store.features.transmission) = (false, false);
-    }
-    let own = (Uint::wgsl("temper"), Mask::wgsl("is_back"));
-    let stops = coverage::stops_ray(store, Mask::all(), read(|_| "hit".into()), own);
-    R::statement(format_args!("return {stops};"));
 }
 
 fn keep_hit() {

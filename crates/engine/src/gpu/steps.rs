@@ -6,7 +6,9 @@ use raywright_kernel::frame::{Canvas, Frame, Spot};
 use raywright_kernel::geometry::Hit;
 use raywright_lanes::{Mask, Quad, Recorded, Scalar, Uint, Value, pack};
 
-use super::shader::{self, Variant, function, read};
+use super::shader::{self, Variant};
+use super::traversal::traversal;
+use super::wgsl::{function, heap, read};
 use crate::backend::Pass;
 use crate::program::Tool;
 
@@ -124,7 +126,7 @@ pub fn source(variant: Variant) -> String {
             );
         }),
         _ => {
-            shader::traversal(
+            traversal(
                 variant,
                 false,
                 || Sheets.read(RAY, Mask::all(), Uint::wgsl("index")),
@@ -134,7 +136,7 @@ pub fn source(variant: Variant) -> String {
     };
     let (banks, heap) = (
         declare_banks(variant.banks),
-        shader::heap((variant.pages, variant.page_quads), 1 + variant.banks),
+        heap((variant.pages, variant.page_quads), 1 + variant.banks),
     );
     [
         variant.directives().into(),

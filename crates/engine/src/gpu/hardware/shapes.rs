@@ -10,7 +10,8 @@ use wgpu::{AccelerationStructureFlags as Flags, BufferUsages as Usage};
 use crate::Error;
 use crate::commit::Shape;
 use crate::gpu::connection::Buffer;
-use crate::gpu::shader::{self, GROUP, function};
+use crate::gpu::shader::GROUP;
+use crate::gpu::wgsl::{function, heap, write};
 use crate::gpu::{Connection, pipelines};
 
 /// The triangles that one workgroup copies.
@@ -36,7 +37,7 @@ fn source(pages: (u32, u32)) -> String {
         let corners = each([a, b, c], |corner| memory.load::<Vec3<_>>(Mask::all(), mesh + corner));
         let is_finite = (corners[0].abs() + corners[1].abs() + corners[2].abs()).mean().is_finite();
         for (number, corner) in corners.into_iter().enumerate() {
-            shader::write(is_finite.keep(corner), |_| format!("corners[3u * place + {number}u]"));
+            write(is_finite.keep(corner), |_| format!("corners[3u * place + {number}u]"));
         }
     });
     format!(
@@ -48,7 +49,7 @@ fn source(pages: (u32, u32)) -> String {
             let chunk = chunks[group.x];
             for (var index = chunk.y + thread; index < chunk.z; index += {GROUP}u) {{ copy(chunk.x, index, chunk.w + index); }}
         }}",
-        shader::heap(pages, 2),
+        heap(pages, 2),
     )
 }
 

@@ -12,8 +12,9 @@ use wgpu::{BindingType, ShaderStages, TextureFormat, TextureSampleType};
 
 use super::list::{CLUSTER, ITEM_CLUSTERS};
 use crate::gpu::pipelines::{self, Pipelines, layouts, moving_uniforms, storage};
-use crate::gpu::shader::{self, Variant, function, read, vector};
+use crate::gpu::shader::{self, Variant};
 use crate::gpu::steps;
+use crate::gpu::wgsl::{function, heap, read, vector};
 
 type R = Recorded;
 
@@ -44,7 +45,7 @@ pub fn sources(variant: Variant) -> [String; 3] {
     let shared = format!(
         "const CLUSTER = {CLUSTER}u;\nconst ITEM_CLUSTERS = {ITEM_CLUSTERS}u;\nconst CULL_GROUP = {CULL_GROUP}u;\n{}{}",
         steps::declare_block(),
-        shader::heap((variant.pages, variant.page_quads), 4)
+        heap((variant.pages, variant.page_quads), 4)
     );
     let clip_point = function("clip_point(instance: u32, point: vec3f) -> vec4f", || {
         let instance = Instance::load(store.memory, all(), Uint::wgsl("instance"), None);
