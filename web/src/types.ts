@@ -102,41 +102,20 @@ type Colors =
   | "fuzzColor"
   | "emission";
 
+type Untextured =
+  | "transmissionDepth"
+  | "transmissionScatterAnisotropy"
+  | "transmissionDispersionAbbeNumber"
+  | "subsurfaceRadius"
+  | "subsurfaceScatterAnisotropy"
+  | "bevelRadius"
+  | "normalScale"
+  | "coatNormalScale"
+  | "transmissionScatter"
+  | "subsurfaceRadiusScale";
+
 /** What takes a texture. */
-export type Slot =
-  | "baseWeight"
-  | "baseColor"
-  | "baseMetalness"
-  | "baseDiffuseRoughness"
-  | "specularWeight"
-  | "specularColor"
-  | "specularRoughness"
-  | "specularRoughnessAnisotropy"
-  | "specularRotation"
-  | "specularIor"
-  | "transmissionWeight"
-  | "transmissionColor"
-  | "transmissionDispersionScale"
-  | "subsurfaceWeight"
-  | "subsurfaceColor"
-  | "coatWeight"
-  | "coatColor"
-  | "coatRoughness"
-  | "coatRoughnessAnisotropy"
-  | "coatRotation"
-  | "coatIor"
-  | "coatDarkening"
-  | "fuzzWeight"
-  | "fuzzColor"
-  | "fuzzRoughness"
-  | "thinFilmWeight"
-  | "thinFilmThickness"
-  | "thinFilmIor"
-  | "emission"
-  | "opacity"
-  | "normal"
-  | "coatNormal"
-  | "tangent";
+export type Slot = Exclude<Scalars | Colors, Untextured> | "normal" | "coatNormal" | "tangent";
 
 export type Wrap = "repeat" | "clamp" | "mirror";
 

@@ -14,6 +14,7 @@ mod ids;
 mod load;
 mod material;
 mod mesh;
+mod named;
 mod node;
 mod render;
 mod settings;

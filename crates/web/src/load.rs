@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use raywright::scene::glam::{DAffine3, DMat4};
-use raywright::scene::stage::{self, Staging};
+use raywright::scene::stage::{Stage, Staging};
 use raywright::scene::{Material, Node};
 use raywright_io::{FileKind, ImportOptions, Resolver};
 use serde::Deserialize;
@@ -15,6 +15,7 @@ use crate::edit::Model;
 use crate::failure::Failure;
 use crate::host;
 use crate::ids::Counter;
+use crate::named::named;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,20 +52,12 @@ impl File {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Stage {
-    Studio,
-    Cornell,
-    Dark,
-    Mirror,
-    None,
-}
+named!(StageName for Stage: Studio, Cornell, Dark, Mirror, None);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Staged {
-    stage: Option<Stage>,
+    stage: Option<StageName>,
     aspect: f64,
 }
 
@@ -78,13 +71,7 @@ impl Model {
         if staged.aspect <= 0.0 {
             return Err(Failure::argument("aspect must be above 0"));
         }
-        let stage = staged.stage.map(|own| match own {
-            Stage::Studio => stage::Stage::Studio,
-            Stage::Cornell => stage::Stage::Cornell,
-            Stage::Dark => stage::Stage::Dark,
-            Stage::Mirror => stage::Stage::Mirror,
-            Stage::None => stage::Stage::None,
-        });
+        let stage = staged.stage.map(Stage::from);
         let rig = Staging { stage, ..Staging::default() }.apply(&mut self.scene, staged.aspect)?;
         Ok(json!(self.ids.of(rig.camera, counter)))
     }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 use raywright::scene::glam::Affine2;
-use raywright::scene::{self, AlphaMode, Filter, Material, Slot, TextureMap, UvSet};
+use raywright::scene::{AlphaMode, Channel, Filter, Material, Slot, TextureMap, UvSet, Wrap};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::edit::Model;
 use crate::failure::Failure;
 use crate::ids::{Id, Ids};
+use crate::named::named;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,53 +26,29 @@ pub struct Patch {
     others: Map<String, Value>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Channel {
-    R,
-    G,
-    B,
-    A,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Wrap {
-    Repeat,
-    Clamp,
-    Mirror,
-}
+named!(ChannelName for Channel: R, G, B, A);
+named!(WrapName for Wrap: Repeat, Clamp, Mirror);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Mapping {
     texture: Id,
-    channel: Option<Channel>,
+    channel: Option<ChannelName>,
     #[serde(default)]
     second_uvs: bool,
     transform: Option<[f32; 6]>,
-    wrap: Option<[Wrap; 2]>,
+    wrap: Option<[WrapName; 2]>,
     #[serde(default)]
     nearest: bool,
 }
 
 impl Mapping {
     fn resolve(&self, ids: &Ids) -> Result<TextureMap, Failure> {
-        let wrap = |own| match own {
-            Wrap::Repeat => scene::Wrap::Repeat,
-            Wrap::Clamp => scene::Wrap::Clamp,
-            Wrap::Mirror => scene::Wrap::Mirror,
-        };
         Ok(TextureMap {
-            channel: match self.channel {
-                None | Some(Channel::R) => scene::Channel::R,
-                Some(Channel::G) => scene::Channel::G,
-                Some(Channel::B) => scene::Channel::B,
-                Some(Channel::A) => scene::Channel::A,
-            },
+            channel: self.channel.map_or(Channel::R, Channel::from),
             uv_set: if self.second_uvs { UvSet::Second } else { UvSet::First },
             transform: self.transform.as_ref().map_or(Affine2::IDENTITY, Affine2::from_cols_array),
-            wrap: self.wrap.unwrap_or([Wrap::Repeat; 2]).map(wrap),
+            wrap: self.wrap.map_or([Wrap::Repeat; 2], |own| own.map(Wrap::from)),
             filter: if self.nearest { Filter::Nearest } else { Filter::Linear },
             ..TextureMap::new(ids.get(self.texture)?)
         })

@@ -8,21 +8,7 @@ use serde::Deserialize;
 use crate::edit::given;
 use crate::failure::Failure;
 use crate::ids::{Id, Ids};
-
-/// Mirrors a plain enum, to read it by name.
-macro_rules! named {
-    ($name:ident for $real:ident: $($variant:ident),*) => {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        enum $name { $($variant),* }
-
-        impl From<$name> for $real {
-            fn from(name: $name) -> Self {
-                match name { $($name::$variant => Self::$variant),* }
-            }
-        }
-    };
-}
+use crate::named::named;
 
 named!(ModeName for Mode: Path, Realtime, Deferred, Forward);
 named!(FilterName for PixelFilter: Box, Gaussian, BlackmanHarris);

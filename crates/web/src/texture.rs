@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::arrays::{Array, Arrays};
 use crate::failure::Failure;
+use crate::named::named;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,21 +17,14 @@ enum Data {
     File(Array),
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Space {
-    #[default]
-    Srgb,
-    Linear,
-}
+named!(SpaceName for ColorSpace: Srgb, Linear);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Picture {
     data: Data,
     size: Option<[u32; 2]>,
-    #[serde(default)]
-    color_space: Space,
+    color_space: Option<SpaceName>,
     #[serde(default)]
     flip_y: bool,
     #[serde(default)]
@@ -43,10 +37,7 @@ pub fn white() -> Texture {
 
 impl Picture {
     pub fn read(&self, arrays: &Arrays) -> Result<Texture, Failure> {
-        let space = match self.color_space {
-            Space::Srgb => ColorSpace::Srgb,
-            Space::Linear => ColorSpace::Linear,
-        };
+        let space = self.color_space.map_or(ColorSpace::Srgb, ColorSpace::from);
         let [mut width, mut height] = self.size.unwrap_or_default();
         let mut texels = match self.data {
             Data::Bytes(array) => Texels::Bytes(arrays.read("data", array)?, space),
